@@ -1,0 +1,71 @@
+import type { Change, Conflict, FileEdit, FileMode } from '../../core/change.ts';
+
+export interface TreeEntry {
+  mode: FileMode;
+  oid: string;
+}
+
+export interface WrittenCommit {
+  commit: string;
+  tree: string;
+  /** The paths that differ from the parent. With none, `commit` is the parent and there is no pack. */
+  paths: string[];
+  /** The objects that the commit has and its parent lacks. */
+  pack: Buffer | null;
+}
+
+export type PushResult =
+  | { type: 'pushed' }
+  /** The branch is not where it was expected. Its tip has been fetched; null means it was deleted. */
+  | { type: 'moved'; tip: string | null };
+
+/**
+ * A pod's bare copy of one repository. Every commit argument may be NO_COMMIT.
+ * An origin that is away throws Unavailable; one that refuses throws BuildStop.
+ */
+export interface Mirror {
+  /** The bare repository's folder. */
+  readonly path: string;
+  /** The origin's path or URL, without credentials. */
+  readonly origin: string;
+
+  /** True only if everything that the commit refers to is here too. */
+  has(commit: string): Promise<boolean>;
+  /** Gets a commit from the origin. */
+  fetch(commit: string): Promise<void>;
+  /** Fetches a branch and returns its tip, or null if the origin has no such branch. */
+  fetchBranch(branch: string): Promise<string | null>;
+  importPack(pack: Buffer): Promise<void>;
+  isAncestor(ancestor: string, descendant: string): Promise<boolean>;
+  treeOf(commit: string): Promise<string>;
+
+  /** Every file by path. Cached per commit. */
+  listFiles(commit: string): Promise<ReadonlyMap<string, TreeEntry>>;
+  /** One folder's entries by name, `''` being the root. Null if there is no such folder. */
+  listFolder(commit: string, path: string): Promise<ReadonlyMap<string, TreeEntry | 'folder'> | null>;
+  readFile(commit: string, path: string): Promise<(TreeEntry & { content: Buffer }) | null>;
+  readBlob(oid: string): Promise<Buffer>;
+  /** Lines of text files that match a Perl-style pattern. A bad pattern throws UserError. */
+  grep(
+    commit: string,
+    pattern: string,
+    options: { limit: number; include?: (path: string) => boolean; signal?: AbortSignal },
+  ): Promise<{ path: string; line: number; text: string }[]>;
+  /** A unified diff. */
+  diff(from: string, to: string): Promise<string>;
+  /** The files that turn one commit into another. */
+  editsBetween(from: string, to: string): Promise<FileEdit[]>;
+
+  /** Merges a change three ways onto another commit. Files that conflict are left out of the result. */
+  rebase(change: Change, onto: string): Promise<{ change: Change; conflicts: Conflict[] }>;
+  /** Commits a change on its base. The same arguments give the same commit on any pod. */
+  commit(change: Change, details: { message: string; date: Date }): Promise<WrittenCommit>;
+  /** Fast-forwards the origin's branch from `from` (null: the branch must not exist) to `to`. */
+  push(branch: string, move: { from: string | null; to: string }): Promise<PushResult>;
+}
+
+/** The mirrors under one SPECMILL_HOME. */
+export interface Mirrors {
+  open(origin: string): Promise<Mirror>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,85 @@
+import { z } from 'zod';
+
+export const CONFIG_FILE = 'specmill.config.json';
+
+const command = z.string().trim().min(1);
+const commands = z
+  .union([command, z.array(command)], { error: 'expected a command or a list of commands' })
+  .transform((value) => (typeof value === 'string' ? [value] : value));
+const globs = z.array(z.string().min(1));
+const count = z.number().int().positive();
+/** A week, which keeps every duration inside the range of a timer. */
+const seconds = z.number().positive().max(604_800);
+const usdPerMillionTokens = z.number().nonnegative();
+
+export const DEFAULT_LEVELS = {
+  codebase: 'npm run build',
+  api: 'npm run test:api',
+  ui: 'npm run test:ui',
+  python: 'python3 -m pytest {file}',
+};
+
+export const configSchema = z.strictObject({
+  $schema: z.string().optional(),
+
+  check: commands.optional().describe('Run for every task. Detected if absent; [] means none.'),
+  setup: commands.optional().describe('Installs dependencies in a worktree. Detected if absent.'),
+  checkTimeoutSeconds: seconds.default(120).describe('Time limit of each check.'),
+  setupTimeoutSeconds: seconds.default(900).describe('Time limit of each set-up or generator command.'),
+  checkAt: z.enum(['task', 'phase', 'end']).default('task').describe("When the project's checks run."),
+  checkConcurrency: count.optional().describe('Candidates checked at once. As --workers if absent.'),
+  levels: z
+    .record(z.string(), command)
+    .default({})
+    .describe('Commands that level names such as "api" stand for in a plan.'),
+  testPaths: globs.optional().describe("The project's test files. Common layouts if absent."),
+  sandbox: z
+    .strictObject({
+      mode: z.enum(['auto', 'required', 'off']).default('auto'),
+      network: z.boolean().default(false).describe('Lets checks reach the network.'),
+      env: z.array(z.string()).default([]).describe('Variables that checks may see.'),
+    })
+    .prefault({}),
+
+  model: z.string().min(1).default('claude-opus-4-6'),
+  escalationModel: z.string().min(1).optional().describe("The model for a task's last attempt."),
+  maxOutputTokens: count.default(20_000),
+  maxContextTokens: count.default(180_000),
+  maxTurns: count.default(30).describe('Model calls in one attempt.'),
+  attemptTimeoutSeconds: seconds.default(1200).describe("Time limit of an attempt's model calls."),
+  streamIdleSeconds: seconds.default(120).describe('Silence after which a stream counts as stalled.'),
+  requestsPerMinute: count.optional().describe('Limit on model requests, across all pods.'),
+  budgetUsd: z.number().positive().optional(),
+  prices: z
+    .record(
+      z.string(),
+      z.strictObject({
+        input: usdPerMillionTokens,
+        output: usdPerMillionTokens,
+        cacheRead: usdPerMillionTokens.optional(),
+        cacheWrite: usdPerMillionTokens.optional(),
+      }),
+    )
+    .default({})
+    .describe('US dollars per million tokens, by model id.'),
+
+  allowedPaths: globs.optional().describe('What tasks may change. Everything if absent.'),
+  protectedPaths: globs.default([]).describe('What tasks may not change.'),
+  skills: z.array(z.string().min(1)).default([]).describe('Files in the repository that every task reads.'),
+  contextDocs: globs.default(['README.md', 'docs/**/*.md']).describe('Docs searched for relevant passages.'),
+  roles: z.record(z.string(), z.string()).default({}).describe('Extra instructions, by task role.'),
+  refine: z.strictObject({ checklist: z.array(z.string().min(1)).min(1).optional() }).prefault({}),
+
+  retry: z
+    .strictObject({
+      maxRetries: z.number().int().nonnegative().default(3),
+      baseDelaySeconds: seconds.or(z.literal(0)).default(1),
+      maxDelaySeconds: seconds.or(z.literal(0)).default(30),
+      backoffMultiplier: z.number().min(1).default(2),
+      outageSeconds: seconds.or(z.literal(0)).default(1800),
+    })
+    .prefault({}),
+});
+
+export type Config = z.output<typeof configSchema>;
+export type RetryConfig = Config['retry'];

@@ -1,0 +1,38 @@
+/** An error whose message is written for the user: it is printed as it is, with no stack trace. */
+export class UserError extends Error {
+  readonly exitCode: number = 1;
+}
+
+/** Bad usage, or a spec or config that cannot be run. Nothing has been stored. */
+export class Refusal extends UserError {
+  override readonly exitCode: number = 2;
+}
+
+/** An id that names nothing. */
+export class NotFound extends UserError {}
+
+/** A fault that no task can mend, such as a bad key. The build stops and can be resumed. */
+export class BuildStop extends UserError {}
+
+/** Something outside is away for now, such as the origin. Tried again for `retry.outageSeconds`. */
+export class Unavailable extends UserError {}
+
+/** Hands a job back to its queue without counting a failure. The message says what it waits for. */
+export class RetryLater extends Error {
+  readonly delayMs: number;
+
+  constructor(reason: string, delayMs: number) {
+    super(reason);
+    this.delayMs = delayMs;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system or driver error, looked for through its causes. */
+export function codeOf(error: unknown): string | undefined {
+  if (!(error instanceof Error)) return undefined;
+  return 'code' in error && typeof error.code === 'string' ? error.code : codeOf(error.cause);
+}

@@ -1,0 +1,36 @@
+import { z } from 'zod';
+
+export const failureSchema = z.object({
+  /**
+   * - `transient`: tried again after a delay, within the same attempt.
+   * - `permanent`: the next attempt is given the error.
+   * - `conflict`: as permanent, but other tasks caused it.
+   * - `fatal`: the task fails at once.
+   * - `stuck`: the task is escalated at once.
+   */
+  class: z.enum(['transient', 'permanent', 'conflict', 'fatal', 'stuck']),
+  cause: z.enum([
+    'check',
+    'project-check',
+    'setup',
+    'merge',
+    'reply',
+    'declined',
+    'no-change',
+    'guard',
+    'path',
+    'provider',
+    'agent',
+    'lost-workers',
+  ]),
+  /** One line. */
+  message: z.string(),
+  /** A check's output, a conflict's text, and the like. */
+  detail: z.string(),
+});
+
+export type Failure = z.infer<typeof failureSchema>;
+
+export function describeFailure({ message, detail }: Failure): string {
+  return detail ? `${message}\n\n${detail}` : message;
+}

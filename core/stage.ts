@@ -1,0 +1,3 @@
+export const STAGES = ['generate', 'write', 'validate'] as const;
+
+export type Stage = (typeof STAGES)[number];

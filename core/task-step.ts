@@ -1,0 +1,48 @@
+import { isSettled, type TaskStatus } from './build.ts';
+import type { Stage } from './stage.ts';
+
+/** Who added a task: the spec, the judge (`fix`, `refine`), a review, or an outside agent. */
+export type TaskOrigin = 'plan' | 'fix' | 'refine' | 'revision' | 'discovered';
+
+/**
+ * generating → writing → checking → checked → landed or failed.
+ * A restack or an amendment goes back to writing. So does `conflicted`, once the other candidate is gone.
+ */
+export type AttemptState =
+  'generating' | 'writing' | 'conflicted' | 'checking' | 'checked' | 'landed' | 'failed';
+
+export interface Escalation {
+  trigger: string;
+  errors: { attempt: number; message: string }[];
+  advice: string;
+}
+
+export type TaskStep =
+  { type: 'end' } | { type: 'wait' } | { type: 'run'; attempt: number; round: number; stages: Stage[] };
+
+/** What a task's job does next. */
+export function nextStep(
+  status: TaskStatus,
+  attempt: { number: number; round: number; state: AttemptState } | null,
+  external: boolean,
+): TaskStep {
+  if (isSettled(status)) return { type: 'end' };
+  if (status === 'pending' || attempt === null) return { type: 'wait' };
+
+  const run = (...stages: Stage[]): TaskStep => ({
+    type: 'run',
+    attempt: attempt.number,
+    round: attempt.round,
+    stages,
+  });
+  switch (attempt.state) {
+    case 'generating':
+      return external ? { type: 'wait' } : run('generate', 'write', 'validate');
+    case 'writing':
+      return run('write', 'validate');
+    case 'checking':
+      return run('validate');
+    default:
+      return { type: 'wait' };
+  }
+}

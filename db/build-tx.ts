@@ -1,0 +1,57 @@
+import { eq, sql } from 'drizzle-orm';
+import { NotFound } from '../core/errors.ts';
+import { EVENT_CHANNEL } from './channels.ts';
+import { type BuildRow, builds, events } from './schema/builds.ts';
+import type { Db } from './store.ts';
+
+/** A transaction that holds one build's lock. Every change of state happens in one, so they are in order. */
+export interface BuildTx {
+  db: Db;
+  /** Reflects `update`. */
+  readonly build: Readonly<BuildRow>;
+  /** Changes the build's row when the transaction ends. */
+  update(fields: Partial<BuildRow>): void;
+  /** Stores an event and tells listeners when the transaction ends. */
+  emit(type: string, taskId: string | null, data?: Record<string, unknown>): void;
+  /** Tasks whose jobs have something new to do. The caller wakes them after the commit. */
+  readonly woken: Set<number>;
+}
+
+const EVENTS_PER_INSERT = 5000;
+
+export function withBuild<T>(db: Db, buildId: string, act: (tx: BuildTx) => Promise<T>): Promise<T> {
+  return db.transaction(async (tx) => {
+    // "No key update" leaves other transactions free to insert rows that refer to the build.
+    const [build] = await tx.select().from(builds).where(eq(builds.id, buildId)).for('no key update');
+    if (!build) throw new NotFound(`There is no build ${buildId}. \`specmill status\` lists the builds.`);
+
+    const changed: Partial<BuildRow> = {};
+    const emitted: (typeof events.$inferInsert)[] = [];
+    const update = (fields: Partial<BuildRow>) => {
+      Object.assign(build, fields);
+      Object.assign(changed, fields);
+    };
+    const result = await act({
+      db: tx,
+      build,
+      update,
+      emit(type, taskId, data = {}) {
+        update({ eventSeq: build.eventSeq + 1 });
+        emitted.push({ buildId, seq: build.eventSeq, taskId, type, data, at: new Date() });
+      },
+      woken: new Set(),
+    });
+
+    for (let start = 0; start < emitted.length; start += EVENTS_PER_INSERT) {
+      await tx.insert(events).values(emitted.slice(start, start + EVENTS_PER_INSERT));
+    }
+    if (Object.keys(changed).length > 0) {
+      await tx
+        .update(builds)
+        .set(changed)
+        .where(eq(builds.id, buildId))
+        .returning({ notified: sql`pg_notify(${EVENT_CHANNEL}, ${buildId})::text` });
+    }
+    return result;
+  });
+}

@@ -1,0 +1,117 @@
+// Structured columns are json rather than jsonb, which rejects NUL and reorders keys.
+import { index, integer, json, primaryKey, text } from 'drizzle-orm/pg-core';
+import type { BuildStatus } from '../../core/build.ts';
+import type { BuildOptions } from '../../core/build-options.ts';
+import type { Config } from '../../core/config.ts';
+import type { Ledger } from '../../core/ledger.ts';
+import type { Plan, Spec } from '../../core/plan.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import { instant, prose, specmill, usageColumns } from './columns.ts';
+
+export const builds = specmill.table(
+  'build_executions',
+  {
+    id: text().primaryKey(),
+    kind: text().$type<'build' | 'modification'>().notNull().default('build'),
+    idempotencyKey: prose().unique(),
+    specId: prose().notNull(),
+    specPath: prose().notNull(),
+    title: prose().notNull(),
+    /** A path or a URL, never with credentials. */
+    repo: text().notNull(),
+    branch: text().notNull(),
+    baseCommit: text().notNull(),
+    /** The last commit that landed. */
+    headCommit: text().notNull(),
+    /** The branch's tip in the origin as last seen. Null until the branch exists. */
+    pushedCommit: text(),
+    status: text().$type<BuildStatus>().notNull().default('queued'),
+    options: json().$type<BuildOptions>().notNull(),
+    config: json().$type<Config>().notNull(),
+    /** Null until the baseline is in. */
+    ledger: json().$type<Ledger>(),
+    /** Whose workers run it: the shared pools', or one `run`'s. */
+    queuePrefix: text().notNull(),
+    /** Counts the flows that were added for it. Jobs of an earlier flow do nothing. */
+    epoch: integer().notNull().default(1),
+    /** The last flow that was added whole, and the last that was removed. */
+    addedEpoch: integer().notNull().default(0),
+    sweptEpoch: integer().notNull().default(0),
+    /** The reconciler leaves the build alone until then. */
+    reconcileAt: instant().notNull().defaultNow(),
+    /** What the reconciler found wrong when it last looked. */
+    suspicion: text(),
+    eventSeq: integer().notNull().default(0),
+    ...usageColumns(),
+    pullRequestUrl: text(),
+    error: prose(),
+    createdAt: instant().notNull().defaultNow(),
+    endedAt: instant(),
+  },
+  (table) => [index().on(table.status, table.queuePrefix), index().on(table.createdAt)],
+);
+
+export const buildReference = () =>
+  text()
+    .notNull()
+    .references(() => builds.id, { onDelete: 'cascade' });
+
+/** Kept apart from the build's row, which every job reads. */
+export const specs = specmill.table('build_specs', {
+  buildId: buildReference().primaryKey(),
+  spec: json().$type<Spec>().notNull(),
+  plan: json().$type<Omit<Plan, 'tasks'>>().notNull(),
+});
+
+export const checkpoints = specmill.table(
+  'build_checkpoints',
+  {
+    id: integer().primaryKey().generatedAlwaysAsIdentity(),
+    buildId: buildReference(),
+    commit: text().notNull(),
+    /** Null where someone else moved the branch. */
+    taskId: prose(),
+    createdAt: instant().notNull().defaultNow(),
+  },
+  (table) => [index().on(table.buildId, table.id)],
+);
+
+/** Checks of a commit on the branch, as against a candidate's. */
+export const buildChecks = specmill.table(
+  'build_checks',
+  {
+    buildId: buildReference(),
+    purpose: text().$type<'baseline' | 'final'>().notNull(),
+    commit: text().notNull(),
+    verdicts: json().$type<Verdict[]>().notNull(),
+    createdAt: instant().notNull().defaultNow(),
+  },
+  (table) => [primaryKey({ columns: [table.buildId, table.purpose, table.commit] })],
+);
+
+export const warnings = specmill.table(
+  'build_warnings',
+  {
+    id: integer().generatedAlwaysAsIdentity(),
+    buildId: buildReference(),
+    /** The message's hash, so that a warning is given once. */
+    key: text().notNull(),
+    message: prose().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.buildId, table.key] })],
+);
+
+export const events = specmill.table(
+  'build_events',
+  {
+    buildId: buildReference(),
+    seq: integer().notNull(),
+    taskId: prose(),
+    type: text().notNull(),
+    data: json().$type<Record<string, unknown>>().notNull(),
+    at: instant().notNull().defaultNow(),
+  },
+  (table) => [primaryKey({ columns: [table.buildId, table.seq] })],
+);
+
+export type BuildRow = typeof builds.$inferSelect;

@@ -1,0 +1,112 @@
+import { sql } from 'drizzle-orm';
+import { boolean, index, integer, json, primaryKey, text, unique } from 'drizzle-orm/pg-core';
+import type { TaskStatus } from '../../core/build.ts';
+import type { Change } from '../../core/change.ts';
+import type { Failure } from '../../core/failure.ts';
+import type { Task } from '../../core/plan.ts';
+import type { AttemptState, Escalation, TaskOrigin } from '../../core/task-step.ts';
+import { buildReference } from './builds.ts';
+import { instant, prose, specmill, usageColumns } from './columns.ts';
+
+export const tasks = specmill.table(
+  'task_executions',
+  {
+    /** Stands for the task in other tables and in job ids, where the spec's id could be any text. */
+    key: integer().primaryKey().generatedAlwaysAsIdentity(),
+    buildId: buildReference(),
+    taskId: prose().notNull(),
+    position: integer().notNull(),
+    origin: text().$type<TaskOrigin>().notNull().default('plan'),
+    definition: json().$type<Task>().notNull(),
+    phase: prose(),
+    status: text().$type<TaskStatus>().notNull().default('pending'),
+    /** Dependencies that are not met yet. */
+    unmet: integer().notNull(),
+    /** Tasks on the longest path from this one to the end. */
+    rank: integer().notNull(),
+    attempts: integer().notNull().default(0),
+    hint: prose(),
+    verified: boolean().notNull().default(false),
+    commit: text(),
+    /** Why it was skipped, or what went unverified. */
+    note: prose(),
+    error: prose(),
+    escalation: json().$type<Escalation>(),
+    ...usageColumns(),
+    startedAt: instant(),
+    endedAt: instant(),
+  },
+  (table) => [
+    unique().on(table.buildId, table.taskId),
+    index().on(table.buildId, table.status),
+    index('task_executions_ready')
+      .on(table.buildId, table.rank.desc().nullsFirst(), table.position)
+      .where(sql`${table.status} = 'pending' and ${table.unmet} = 0`),
+  ],
+);
+
+export const taskReference = () =>
+  integer()
+    .notNull()
+    .references(() => tasks.key, { onDelete: 'cascade' });
+
+export const dependencies = specmill.table(
+  'task_dependencies',
+  { taskKey: taskReference(), needsKey: taskReference() },
+  (table) => [primaryKey({ columns: [table.taskKey, table.needsKey] }), index().on(table.needsKey)],
+);
+
+export const attempts = specmill.table(
+  'task_attempts',
+  {
+    id: integer().primaryKey().generatedAlwaysAsIdentity(),
+    buildId: buildReference(),
+    taskKey: taskReference(),
+    number: integer().notNull(),
+    state: text().$type<AttemptState>().notNull(),
+    /** Rises each time the change is written again: for a restack, or with an amendment. */
+    round: integer().notNull().default(0),
+    /** The branch's tip when the attempt began. */
+    baseCommit: text().notNull(),
+    /** No more attempts will follow a permanent failure of this one. */
+    isLast: boolean().notNull().default(false),
+    change: json().$type<Change>(),
+    /** The change with what its commands wrote. */
+    amendedChange: json().$type<Change>(),
+    amendments: integer().notNull().default(0),
+    /** The model that wrote the change; null for an outside agent or a command. */
+    model: text(),
+    /** What its author said of the change. */
+    summary: prose().notNull().default(''),
+    diff: prose(),
+    /** While `conflicted`: the candidate that must land or leave first. */
+    conflictsWith: integer(),
+    startedAt: instant().notNull().defaultNow(),
+    generatedAt: instant(),
+    endedAt: instant(),
+  },
+  (table) => [unique().on(table.taskKey, table.number), index().on(table.buildId, table.state)],
+);
+
+export const attemptReference = () =>
+  integer()
+    .notNull()
+    .references(() => attempts.id, { onDelete: 'cascade' });
+
+export const failures = specmill.table(
+  'task_failures',
+  {
+    id: integer().primaryKey().generatedAlwaysAsIdentity(),
+    taskKey: taskReference(),
+    attempt: integer().notNull(),
+    failure: json().$type<Failure>().notNull(),
+    /** Once a task is reopened, its earlier failures no longer count toward its limits. */
+    forgiven: boolean().notNull().default(false),
+    at: instant().notNull().defaultNow(),
+  },
+  (table) => [index().on(table.taskKey)],
+);
+
+export type TaskRow = typeof tasks.$inferSelect;
+export type AttemptRow = typeof attempts.$inferSelect;
+export type FailureRow = typeof failures.$inferSelect;

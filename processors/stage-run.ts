@@ -1,0 +1,41 @@
+import type { Logger } from 'pino';
+import type { Mirror, Mirrors } from '../adapters/git/mirror.ts';
+import type { Queues } from '../adapters/queue/queues.ts';
+import type { Settings } from '../core/settings.ts';
+import type { BuildTx } from '../db/build-tx.ts';
+import type { BuildRow } from '../db/schema/builds.ts';
+import type { AttemptRow, TaskRow } from '../db/schema/tasks.ts';
+import type { Db, Store } from '../db/store.ts';
+
+/** What one worker process has. */
+export interface Pod {
+  id: string;
+  settings: Settings;
+  store: Store;
+  db: Db;
+  queues: Queues;
+  mirrors: Mirrors;
+  log: Logger;
+}
+
+/**
+ * One run of a stage's job, under a lease. It throws only for infrastructure faults: RetryLater to
+ * wait, Unavailable for an outage, BuildStop to stop the build.
+ */
+export interface StageRun {
+  pod: Pod;
+  /** As it was when the run began. */
+  build: BuildRow;
+  log: Logger;
+  /** Aborts when the lease is lost: the build stopped, the candidate left the train, or the pod drains. */
+  signal: AbortSignal;
+  /** The build's mirror, holding the given commits. */
+  mirrorWith(...commits: string[]): Promise<Mirror>;
+  /** A transaction under the build's lock, which throws if the lease has been lost. */
+  record<T>(act: (tx: BuildTx) => Promise<T>): Promise<T>;
+}
+
+export interface AttemptRun extends StageRun {
+  task: TaskRow;
+  attempt: AttemptRow;
+}

@@ -1,0 +1,10 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    // Limits for a hang, not for speed.
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+  },
+});
