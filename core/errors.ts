@@ -27,6 +27,10 @@ export class RetryLater extends Error {
   }
 }
 
+export function noSuchBuild(buildId: string): NotFound {
+  return new NotFound(`There is no build ${buildId}. \`specmill status\` lists the builds.`);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -19,8 +19,8 @@ export type Ruling =
 export interface CheckedCandidate {
   verdicts: readonly Verdict[];
   testFirst: boolean;
-  /** False where the candidate's tree is its parent's. */
-  changed: boolean;
+  /** A task that was to write code, and left the tree as it was. */
+  didNothing: boolean;
   /** False where `checkAt` put the project's checks off. */
   projectChecks: boolean;
 }
@@ -36,7 +36,7 @@ export function ruleOn(candidate: CheckedCandidate, ledger: Ledger | null): Ruli
   const red = candidate.verdicts.filter(({ passed }) => !passed);
   const own = red.filter(({ source }) => source !== 'project');
   if (own.length > 0) return failed(own);
-  if (!candidate.changed && !candidate.verdicts.some(({ source }) => source !== 'project')) {
+  if (candidate.didNothing && !candidate.verdicts.some(({ source }) => source === 'task')) {
     const message = 'The attempt changed nothing, and the task has no check of its own to show it is done.';
     return { type: 'failed', failure: { class: 'permanent', cause: 'no-change', message, detail: '' } };
   }

@@ -11,6 +11,8 @@ export type TaskOrigin = 'plan' | 'fix' | 'refine' | 'revision' | 'discovered';
 export type AttemptState =
   'generating' | 'writing' | 'conflicted' | 'checking' | 'checked' | 'landed' | 'failed';
 
+export const LIVE_STATES: AttemptState[] = ['generating', 'writing', 'conflicted', 'checking', 'checked'];
+
 export interface Escalation {
   trigger: string;
   errors: { attempt: number; message: string }[];
@@ -24,7 +26,7 @@ export type TaskStep =
 export function nextStep(
   status: TaskStatus,
   attempt: { number: number; round: number; state: AttemptState } | null,
-  external: boolean,
+  mayGenerate: boolean,
 ): TaskStep {
   if (isSettled(status)) return { type: 'end' };
   if (status === 'pending' || attempt === null) return { type: 'wait' };
@@ -37,7 +39,7 @@ export function nextStep(
   });
   switch (attempt.state) {
     case 'generating':
-      return external ? { type: 'wait' } : run('generate', 'write', 'validate');
+      return mayGenerate ? run('generate', 'write', 'validate') : { type: 'wait' };
     case 'writing':
       return run('write', 'validate');
     case 'checking':

@@ -1,5 +1,6 @@
 import { eq, sql } from 'drizzle-orm';
-import { NotFound } from '../core/errors.ts';
+import { chunk } from '../core/collections.ts';
+import { noSuchBuild } from '../core/errors.ts';
 import { EVENT_CHANNEL } from './channels.ts';
 import { type BuildRow, builds, events } from './schema/builds.ts';
 import type { Db } from './store.ts';
@@ -17,13 +18,14 @@ export interface BuildTx {
   readonly woken: Set<number>;
 }
 
-const EVENTS_PER_INSERT = 5000;
+/** Keeps a statement under Postgres's limit on parameters. */
+export const ROWS_PER_INSERT = 1000;
 
 export function withBuild<T>(db: Db, buildId: string, act: (tx: BuildTx) => Promise<T>): Promise<T> {
   return db.transaction(async (tx) => {
     // "No key update" leaves other transactions free to insert rows that refer to the build.
     const [build] = await tx.select().from(builds).where(eq(builds.id, buildId)).for('no key update');
-    if (!build) throw new NotFound(`There is no build ${buildId}. \`specmill status\` lists the builds.`);
+    if (!build) throw noSuchBuild(buildId);
 
     const changed: Partial<BuildRow> = {};
     const emitted: (typeof events.$inferInsert)[] = [];
@@ -42,9 +44,7 @@ export function withBuild<T>(db: Db, buildId: string, act: (tx: BuildTx) => Prom
       woken: new Set(),
     });
 
-    for (let start = 0; start < emitted.length; start += EVENTS_PER_INSERT) {
-      await tx.insert(events).values(emitted.slice(start, start + EVENTS_PER_INSERT));
-    }
+    for (const batch of chunk(emitted, ROWS_PER_INSERT)) await tx.insert(events).values(batch);
     if (Object.keys(changed).length > 0) {
       await tx
         .update(builds)

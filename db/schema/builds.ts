@@ -1,5 +1,6 @@
 // Structured columns are json rather than jsonb, which rejects NUL and reorders keys.
-import { index, integer, json, primaryKey, text } from 'drizzle-orm/pg-core';
+import { sql } from 'drizzle-orm';
+import { boolean, index, integer, json, primaryKey, text, uniqueIndex } from 'drizzle-orm/pg-core';
 import type { BuildStatus } from '../../core/build.ts';
 import type { BuildOptions } from '../../core/build-options.ts';
 import type { Config } from '../../core/config.ts';
@@ -25,6 +26,8 @@ export const builds = specmill.table(
     headCommit: text().notNull(),
     /** The branch's tip in the origin as last seen. Null until the branch exists. */
     pushedCommit: text(),
+    /** Set on resume, until write has looked for commits that people added to the branch meanwhile. */
+    unsynced: boolean().notNull().default(false),
     status: text().$type<BuildStatus>().notNull().default('queued'),
     options: json().$type<BuildOptions>().notNull(),
     config: json().$type<Config>().notNull(),
@@ -44,11 +47,18 @@ export const builds = specmill.table(
     eventSeq: integer().notNull().default(0),
     ...usageColumns(),
     pullRequestUrl: text(),
+    /** On a build that is still running: why it will stop once the changes that it has paid for have landed. */
     error: prose(),
     createdAt: instant().notNull().defaultNow(),
     endedAt: instant(),
   },
-  (table) => [index().on(table.status, table.queuePrefix), index().on(table.createdAt)],
+  (table) => [
+    index().on(table.status, table.queuePrefix),
+    index().on(table.createdAt),
+    uniqueIndex('build_executions_one_per_branch')
+      .on(table.repo, table.branch)
+      .where(sql`${table.status} in ('queued', 'running')`),
+  ],
 );
 
 export const buildReference = () =>

@@ -1,4 +1,4 @@
-import { integer, json, primaryKey, text } from 'drizzle-orm/pg-core';
+import { boolean, integer, json, primaryKey, text } from 'drizzle-orm/pg-core';
 import type { Stage } from '../../core/stage.ts';
 import { buildReference } from './builds.ts';
 import { instant, prose, specmill } from './columns.ts';
@@ -37,6 +37,8 @@ export const leases = specmill.table(
     token: text().unique(),
     workerId: text(),
     expiresAt: instant().notNull(),
+    /** It takes one of the build's `checkConcurrency` places. */
+    checking: boolean().notNull().default(false),
     /** Holders that vanished. */
     losses: integer().notNull().default(0),
     /** Infrastructure faults in a row, and when they began. */

@@ -18,7 +18,11 @@ export const tasks = specmill.table(
     position: integer().notNull(),
     origin: text().$type<TaskOrigin>().notNull().default('plan'),
     definition: json().$type<Task>().notNull(),
+    /** An edit of the spec replaced or removed it. It is kept for its history and is in no report. */
+    retired: boolean().notNull().default(false),
     phase: prose(),
+    /** The files that it declares. */
+    paths: prose().array().notNull(),
     status: text().$type<TaskStatus>().notNull().default('pending'),
     /** Dependencies that are not met yet. */
     unmet: integer().notNull(),

@@ -1,0 +1,72 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { codeOf, messageOf, UserError } from '../core/errors.ts';
+import { tell } from './terminal.ts';
+
+/** Each is the file of that name. Only the one that is asked for is loaded, which keeps start-up quick. */
+const COMMANDS: Record<string, string> = {
+  plan: 'show how a spec is read',
+  run: 'build a spec with workers of its own, and wait',
+  enqueue: 'hand a spec to the pools',
+  worker: 'run one pod of the pools',
+  serve: 'serve the dashboards and the API',
+  status: 'show one build, or the list',
+  logs: "show each attempt's diff, check output and error",
+  cancel: 'stop a build, keeping what has landed',
+  resume: 'go on with a build from its last checkpoint',
+  retry: 'give a stuck task another try',
+  stats: 'show success rates beside their targets',
+  doctor: 'check git, the key, the servers and the sandbox',
+};
+
+process.stdout.on('error', (error) => {
+  // A reader such as `head` has all that it wants.
+  if (codeOf(error) !== 'EPIPE') throw error;
+  process.exit();
+});
+
+// npm runs a script in the package's folder, but the user's paths are relative to where they typed it.
+if (process.env.npm_package_name === 'specmill' && process.env.INIT_CWD && isOwnScript()) {
+  process.chdir(process.env.INIT_CWD);
+}
+
+try {
+  await (await defineProgram(process.argv.slice(2))).parseAsync();
+} catch (error) {
+  process.exitCode = report(error);
+}
+
+async function defineProgram([first, second]: string[]): Promise<Command> {
+  const asked = first === 'help' ? second : first;
+  const program = new Command('specmill')
+    .description('Takes a plan and a git repository, and returns a branch with one tested commit per task.')
+    .exitOverride()
+    .showHelpAfterError('Add --help to see the usage.');
+  if (first === '--version' || first === '-V') program.version((await import('../core/version.ts')).VERSION);
+  else program.option('-V, --version', 'output the version number').enablePositionalOptions();
+
+  for (const [name, description] of Object.entries(COMMANDS)) {
+    const command = program.command(name).description(description);
+    if (name !== asked) continue;
+    const module: { define(command: Command): void } = await import(`./${name}.js`);
+    module.define(command);
+  }
+  return program;
+}
+
+function isOwnScript(): boolean {
+  return process.env.npm_lifecycle_script?.includes('cli/main') ?? false;
+}
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  if (error instanceof UserError) {
+    tell(error.message);
+    return error.exitCode;
+  }
+  const cause = error instanceof Error && error.cause ? error.cause : error;
+  tell(`Specmill failed: ${messageOf(cause)}`);
+  if (process.env.SPECMILL_DEBUG) console.error(error);
+  else tell('Set SPECMILL_DEBUG=1 to see where.');
+  return 1;
+}

@@ -1,0 +1,89 @@
+import { groupBy } from './collections.ts';
+import type { Stage } from './stage.ts';
+import type { AttemptState } from './task-step.ts';
+import { nameTasks } from './text.ts';
+
+export interface Waiting {
+  /** What keeps the build from moving. */
+  holdUps: string[];
+  /** What is being done. */
+  work: string[];
+}
+
+export interface WaitingFacts {
+  buildId: string;
+  /** It runs on the shared pools rather than on one `run`'s workers. */
+  shared: boolean;
+  external: boolean;
+  hasBaseline: boolean;
+  stopping: string | null;
+  liveStages: Stage[];
+  attempts: { taskId: string; state: AttemptState }[];
+  leases: { work: string; taskKey: number | null; waitReason: string | null; waitUntil: Date | null }[];
+}
+
+const STAGE_OF: Partial<Record<AttemptState, Stage>> = {
+  generating: 'generate',
+  writing: 'write',
+  checking: 'validate',
+  checked: 'write',
+};
+
+/** A wait shorter than this is not worth a time of day. */
+const BRIEF_MS = 1000;
+
+export function describeWaiting(facts: WaitingFacts, now = new Date()): Waiting {
+  const doing: Partial<Record<AttemptState, string>> = {
+    generating: facts.external ? 'an outside agent' : 'the model',
+    writing: 'a place on the train',
+    conflicted: 'a conflicting candidate to land or leave',
+    checking: 'checks',
+    checked: facts.hasBaseline ? 'the candidates ahead, then the push' : 'the checks of the base commit',
+  };
+  const work = [...groupBy(facts.attempts, ({ state }) => state)].map(
+    ([state, attempts]) => `${nameTasks(attempts.map(({ taskId }) => taskId))}: waiting for ${doing[state]}.`,
+  );
+  if (facts.leases.some((lease) => lease.work === 'final'))
+    work.push("Running every check on the branch's tip.");
+
+  const stopping = facts.stopping
+    ? [`Stopping once the finished changes have landed. ${facts.stopping}`]
+    : [];
+  return { holdUps: [...missingWorkers(facts), ...stopping, ...pauses(facts, now)], work };
+}
+
+function missingWorkers({
+  buildId,
+  shared,
+  external,
+  hasBaseline,
+  liveStages,
+  attempts,
+}: WaitingFacts): string[] {
+  if (liveStages.length === 0) {
+    return shared
+      ? [
+          'No live worker for generate, write or validate. Start `specmill worker` (embedded: `specmill serve`).',
+        ]
+      : [
+          `No live worker: the run that started this build is gone. Go on with \`specmill resume ${buildId}\`.`,
+        ];
+  }
+  const needed = new Set(attempts.flatMap(({ state }) => STAGE_OF[state] ?? []));
+  if (!hasBaseline || attempts.length === 0) needed.add('validate');
+  if (external) needed.delete('generate');
+  return [...needed]
+    .filter((stage) => !liveStages.includes(stage))
+    .map((stage) => `No live worker for ${stage}. Start one with \`specmill worker --stage ${stage}\`.`);
+}
+
+function pauses({ leases }: WaitingFacts, now: Date): string[] {
+  const byReason = groupBy(leases, ({ waitReason }) => waitReason);
+  return [...byReason].flatMap(([reason, waiting]) => {
+    if (!reason) return [];
+    const until = Math.min(...waiting.map(({ waitUntil }) => waitUntil?.getTime() ?? 0));
+    const sentence = reason.replace(/\.?$/, '.');
+    if (until - now.getTime() < BRIEF_MS) return sentence;
+    return `${sentence} Next try at ${new Date(until).toISOString().slice(11, 19)} UTC.`;
+  });
+}

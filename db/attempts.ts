@@ -1,0 +1,64 @@
+import { and, eq, inArray } from 'drizzle-orm';
+import type { Failure } from '../core/failure.ts';
+import type { AttemptState } from '../core/task-step.ts';
+import { builds } from './schema/builds.ts';
+import { type AttemptRow, attempts, type FailureRow, failures, tasks } from './schema/tasks.ts';
+import type { Db } from './store.ts';
+
+/** Joins a task to its latest attempt. */
+export const isLatestAttempt = and(eq(attempts.taskKey, tasks.key), eq(attempts.number, tasks.attempts));
+
+export async function insertAttempt(db: Db, attempt: typeof attempts.$inferInsert): Promise<void> {
+  await db.insert(attempts).values(attempt);
+}
+
+export async function updateAttempt(db: Db, id: number, fields: Partial<AttemptRow>): Promise<void> {
+  await db.update(attempts).set(fields).where(eq(attempts.id, id));
+}
+
+/** A task with its build and its latest attempt, whole. */
+export async function findLatestAttempt(db: Db, taskKey: number) {
+  const [row] = await db
+    .select({ build: builds, task: tasks, attempt: attempts })
+    .from(tasks)
+    .innerJoin(builds, eq(builds.id, tasks.buildId))
+    .innerJoin(attempts, isLatestAttempt)
+    .where(eq(tasks.key, taskKey));
+  return row ?? null;
+}
+
+/** The attempts in the given states, without their content. */
+export function listAttemptsIn(db: Db, buildId: string, states: AttemptState[]) {
+  return db
+    .select({
+      id: attempts.id,
+      taskKey: attempts.taskKey,
+      taskId: tasks.taskId,
+      number: attempts.number,
+      round: attempts.round,
+      state: attempts.state,
+      conflictsWith: attempts.conflictsWith,
+    })
+    .from(attempts)
+    .innerJoin(tasks, eq(tasks.key, attempts.taskKey))
+    .where(and(eq(attempts.buildId, buildId), inArray(attempts.state, states)))
+    .orderBy(tasks.position);
+}
+
+export async function insertFailure(
+  db: Db,
+  taskKey: number,
+  attempt: number,
+  failure: Failure,
+): Promise<void> {
+  await db.insert(failures).values({ taskKey, attempt, failure });
+}
+
+/** Oldest first. */
+export function listFailures(db: Db, taskKey: number): Promise<FailureRow[]> {
+  return db.select().from(failures).where(eq(failures.taskKey, taskKey)).orderBy(failures.id);
+}
+
+export async function forgiveFailures(db: Db, taskKey: number): Promise<void> {
+  await db.update(failures).set({ forgiven: true }).where(eq(failures.taskKey, taskKey));
+}

@@ -1,0 +1,71 @@
+import { and, eq, inArray, sql } from 'drizzle-orm';
+import { alias } from 'drizzle-orm/pg-core';
+import { chunk } from '../core/collections.ts';
+import { ROWS_PER_INSERT } from './build-tx.ts';
+import { dependencies, tasks } from './schema/tasks.ts';
+import type { Db } from './store.ts';
+
+export type Dependency = typeof dependencies.$inferSelect;
+
+const needed = alias(tasks, 'needed');
+
+export async function insertDependencies(db: Db, rows: Dependency[]): Promise<void> {
+  for (const batch of chunk(rows, ROWS_PER_INSERT)) await db.insert(dependencies).values(batch);
+}
+
+export async function deleteDependencies(db: Db, buildId: string): Promise<void> {
+  const keys = db.select({ key: tasks.key }).from(tasks).where(eq(tasks.buildId, buildId));
+  await db.delete(dependencies).where(inArray(dependencies.taskKey, keys));
+}
+
+/** Every edge of a build, with how the needed task stands. */
+export function listDependencies(db: Db, buildId: string) {
+  return db
+    .select({
+      taskKey: dependencies.taskKey,
+      needsKey: dependencies.needsKey,
+      needsId: needed.taskId,
+      needsStatus: needed.status,
+    })
+    .from(dependencies)
+    .innerJoin(needed, eq(needed.key, dependencies.needsKey))
+    .where(eq(needed.buildId, buildId));
+}
+
+export async function listDependents(db: Db, key: number): Promise<number[]> {
+  const rows = await db.select().from(dependencies).where(eq(dependencies.needsKey, key));
+  return rows.map(({ taskKey }) => taskKey);
+}
+
+export async function meetDependency(db: Db, key: number): Promise<void> {
+  await db
+    .update(tasks)
+    .set({ unmet: sql`${tasks.unmet} - 1` })
+    .from(dependencies)
+    .where(and(eq(dependencies.needsKey, key), eq(tasks.key, dependencies.taskKey)));
+}
+
+export async function recountUnmet(db: Db, buildId: string): Promise<void> {
+  await db.execute(sql`
+    update ${tasks} task set unmet = (
+      select count(*) from ${dependencies} edge join ${tasks} needed on needed.key = edge.needs_key
+      where edge.task_key = task.key and needed.status not in ('completed', 'skipped')
+    ) where task.build_id = ${buildId}`);
+}
+
+/** Blocks the pending tasks that wait for this one, however indirectly, and returns them. */
+export function blockDependents(db: Db, key: number, error: string) {
+  const waiting = sql`(
+    with recursive waiting(key) as (
+      select ${key}::integer
+      union
+      select edge.task_key from waiting
+      join ${dependencies} edge on edge.needs_key = waiting.key
+      join ${tasks} dependent on dependent.key = edge.task_key and dependent.status = 'pending'
+    ) select key from waiting)`;
+  return db
+    .update(tasks)
+    .set({ status: 'blocked', error, endedAt: new Date() })
+    .where(and(eq(tasks.status, 'pending'), sql`${tasks.key} in ${waiting}`))
+    .returning({ key: tasks.key, taskId: tasks.taskId });
+}

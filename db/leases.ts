@@ -1,0 +1,135 @@
+import { and, count, eq, gt, inArray, ne, type SQL, sql } from 'drizzle-orm';
+import type { Stage } from '../core/stage.ts';
+import { REVOKED_CHANNEL } from './channels.ts';
+import { rowsOf } from './raw.ts';
+import { builds } from './schema/builds.ts';
+import { leases } from './schema/fleet.ts';
+import type { Db } from './store.ts';
+import { fromNow } from './time.ts';
+
+/** Shorter than a job's lock, so that a dead worker's lease is free by the time its job runs again. */
+export const LEASE_MS = 7000;
+
+/** The lease of the job that moves the branch. */
+export const PUSH_WORK = 'push';
+
+export interface LeaseRequest {
+  buildId: string;
+  epoch: number;
+  work: string;
+  stage: Stage;
+  taskKey: number | null;
+  token: string;
+  workerId: string;
+}
+
+/**
+ * Null if a live worker holds it, or the build has stopped or has a newer flow. The share lock makes this
+ * wait for a stop that is being committed, which would otherwise miss the new lease.
+ */
+export async function acquireLease(db: Db, lease: LeaseRequest): Promise<{ losses: number } | null> {
+  const [row] = await rowsOf<{ losses: number }>(
+    db,
+    sql`
+    insert into ${leases} as lease (build_id, work, stage, task_key, token, worker_id, expires_at)
+    select id, ${lease.work}, ${lease.stage}, ${lease.taskKey}::integer, ${lease.token}, ${lease.workerId},
+      ${fromNow(LEASE_MS)}
+    from ${builds}
+    where id = ${lease.buildId} and epoch = ${lease.epoch} and status in ('queued', 'running')
+    for share
+    on conflict (build_id, work) do update
+    set token = excluded.token, worker_id = excluded.worker_id, expires_at = excluded.expires_at,
+      losses = lease.losses + (lease.token is not null)::integer,
+      checking = false, wait_reason = null, wait_until = null
+    where lease.token is null or lease.expires_at < clock_timestamp()
+    returning losses`,
+  );
+  return row ?? null;
+}
+
+/** Returns the tokens that are still held. */
+export async function renewLeases(db: Db, tokens: string[]): Promise<Set<string>> {
+  // Waiting for a locked row could deadlock with a transaction that revokes several.
+  const unlocked = db
+    .select({ token: leases.token })
+    .from(leases)
+    .where(inArray(leases.token, tokens))
+    .for('update', { skipLocked: true });
+  await db
+    .update(leases)
+    .set({ expiresAt: fromNow(LEASE_MS) })
+    .where(inArray(leases.token, unlocked));
+  const held = await db.select({ token: leases.token }).from(leases).where(inArray(leases.token, tokens));
+  return new Set(held.flatMap(({ token }) => token ?? []));
+}
+
+export async function holdsLease(db: Db, token: string): Promise<boolean> {
+  const held = await db.select({ work: leases.work }).from(leases).where(eq(leases.token, token));
+  return held.length > 0;
+}
+
+/** False if the lease was not held. */
+export async function endLease(db: Db, token: string): Promise<boolean> {
+  const ended = await db.delete(leases).where(eq(leases.token, token)).returning({ work: leases.work });
+  return ended.length > 0;
+}
+
+export async function handBackLease(
+  db: Db,
+  token: string,
+  wait: { reason: string; delayMs: number },
+): Promise<void> {
+  await db
+    .update(leases)
+    .set({ token: null, checking: false, waitReason: wait.reason, waitUntil: fromNow(wait.delayMs) })
+    .where(eq(leases.token, token));
+}
+
+/** Counts an infrastructure fault. Null if the lease was not held. */
+export async function countFault(db: Db, token: string): Promise<{ faults: number; seconds: number } | null> {
+  const [row] = await db
+    .update(leases)
+    .set({ faults: sql`${leases.faults} + 1`, faultySince: sql`coalesce(${leases.faultySince}, now())` })
+    .where(eq(leases.token, token))
+    .returning({
+      faults: leases.faults,
+      seconds: sql`extract(epoch from now() - ${leases.faultySince})`.mapWith(Number),
+    });
+  return row ?? null;
+}
+
+/** Takes one of the build's places for running checks, if one is free. Call it under the build's lock. */
+export async function takeCheckPlace(
+  db: Db,
+  buildId: string,
+  token: string,
+  places: number,
+): Promise<boolean> {
+  const [taken] = await db
+    .select({ count: count() })
+    .from(leases)
+    .where(and(eq(leases.buildId, buildId), eq(leases.checking, true), gt(leases.expiresAt, fromNow(0))));
+  if ((taken?.count ?? 0) >= places) return false;
+  await db.update(leases).set({ checking: true }).where(eq(leases.token, token));
+  return true;
+}
+
+export function revokeTaskLeases(db: Db, buildId: string, taskKey: number): Promise<void> {
+  return revoke(db, and(eq(leases.buildId, buildId), eq(leases.taskKey, taskKey)));
+}
+
+/** A push cannot be called back, so its holder is left to record what it did. */
+export function revokeBuildLeases(db: Db, buildId: string): Promise<void> {
+  return revoke(db, and(eq(leases.buildId, buildId), ne(leases.work, PUSH_WORK)));
+}
+
+export function listLeases(db: Db, buildId: string) {
+  return db.select().from(leases).where(eq(leases.buildId, buildId));
+}
+
+async function revoke(db: Db, which: SQL | undefined): Promise<void> {
+  await db
+    .delete(leases)
+    .where(which)
+    .returning({ notified: sql`pg_notify(${REVOKED_CHANNEL}, ${leases.token})::text` });
+}

@@ -1,0 +1,37 @@
+import { SHARED_PREFIX } from '../adapters/queue/queues.ts';
+import { isActive } from '../core/build.ts';
+import { LIVE_STATES } from '../core/task-step.ts';
+import { describeWaiting, type Waiting } from '../core/waiting.ts';
+import { listAttemptsIn } from './attempts.ts';
+import { getBuild } from './builds.ts';
+import { listLeases } from './leases.ts';
+import type { Db } from './store.ts';
+import { listLiveWorkers } from './workers.ts';
+
+/** What a build is waiting for, in words. Nothing once it has ended. */
+export async function readWaiting(db: Db, buildId: string): Promise<string[]> {
+  const { holdUps, work } = await readWaitingByKind(db, buildId);
+  return [...holdUps, ...work];
+}
+
+export async function readWaitingByKind(db: Db, buildId: string): Promise<Waiting> {
+  const build = await getBuild(db, buildId);
+  if (!isActive(build.status)) return { holdUps: [], work: [] };
+  const [attempts, leases, workers] = await Promise.all([
+    listAttemptsIn(db, buildId, LIVE_STATES),
+    listLeases(db, buildId),
+    listLiveWorkers(db),
+  ]);
+  return describeWaiting({
+    buildId,
+    shared: build.queuePrefix === SHARED_PREFIX,
+    external: build.options.external,
+    hasBaseline: build.ledger !== null,
+    stopping: build.error,
+    liveStages: workers
+      .filter(({ queuePrefix }) => queuePrefix === build.queuePrefix)
+      .flatMap(({ stages }) => stages),
+    attempts,
+    leases,
+  });
+}
