@@ -21,6 +21,7 @@ CREATE TABLE "specmill"."build_executions" (
 	"base_commit" text NOT NULL,
 	"head_commit" text NOT NULL,
 	"pushed_commit" text,
+	"unsynced" boolean DEFAULT false NOT NULL,
 	"status" text DEFAULT 'queued' NOT NULL,
 	"options" json NOT NULL,
 	"config" json NOT NULL,
@@ -91,6 +92,7 @@ CREATE TABLE "specmill"."stage_leases" (
 	"token" text,
 	"worker_id" text,
 	"expires_at" timestamp with time zone NOT NULL,
+	"checking" boolean DEFAULT false NOT NULL,
 	"losses" integer DEFAULT 0 NOT NULL,
 	"faults" integer DEFAULT 0 NOT NULL,
 	"faulty_since" timestamp with time zone,
@@ -155,7 +157,9 @@ CREATE TABLE "specmill"."task_executions" (
 	"position" integer NOT NULL,
 	"origin" text DEFAULT 'plan' NOT NULL,
 	"definition" json NOT NULL,
+	"retired" boolean DEFAULT false NOT NULL,
 	"phase" text,
+	"paths" text[] NOT NULL,
 	"status" text DEFAULT 'pending' NOT NULL,
 	"unmet" integer NOT NULL,
 	"rank" integer NOT NULL,
@@ -229,6 +233,7 @@ ALTER TABLE "specmill"."train_candidates" ADD CONSTRAINT "train_candidates_attem
 ALTER TABLE "specmill"."git_packs" ADD CONSTRAINT "git_packs_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "build_executions_status_queue_prefix_index" ON "specmill"."build_executions" USING btree ("status","queue_prefix");--> statement-breakpoint
 CREATE INDEX "build_executions_created_at_index" ON "specmill"."build_executions" USING btree ("created_at");--> statement-breakpoint
+CREATE UNIQUE INDEX "build_executions_one_per_branch" ON "specmill"."build_executions" USING btree ("repo","branch") WHERE "specmill"."build_executions"."status" in ('queued', 'running');--> statement-breakpoint
 CREATE INDEX "build_checkpoints_build_id_id_index" ON "specmill"."build_checkpoints" USING btree ("build_id","id");--> statement-breakpoint
 CREATE INDEX "task_attempts_build_id_state_index" ON "specmill"."task_attempts" USING btree ("build_id","state");--> statement-breakpoint
 CREATE INDEX "task_dependencies_needs_key_index" ON "specmill"."task_dependencies" USING btree ("needs_key");--> statement-breakpoint
