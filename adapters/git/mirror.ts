@@ -14,6 +14,13 @@ export interface WrittenCommit {
   pack: Buffer | null;
 }
 
+export interface RangeStats {
+  commits: number;
+  filesChanged: number;
+  linesAdded: number;
+  linesRemoved: number;
+}
+
 export type PushResult =
   | { type: 'pushed' }
   /** The branch is not where it was expected. Its tip has been fetched; null means it was deleted. */
@@ -62,10 +69,27 @@ export interface Mirror {
   commit(change: Change, details: { message: string; date: Date }): Promise<WrittenCommit>;
   /** Fast-forwards the origin's branch from `from` (null: the branch must not exist) to `to`. */
   push(branch: string, move: { from: string | null; to: string }): Promise<PushResult>;
+
+  stats(from: string, to: string): Promise<RangeStats>;
+  /** NO_COMMIT if the two share no history. */
+  mergeBase(a: string, b: string): Promise<string>;
+  /** The objects that `commit` and its ancestors have and `parent` lacks. */
+  packBetween(parent: string, commit: string): Promise<Buffer>;
+  /** Takes a commit from a clone and returns its full id. Throws Refusal if the clone lacks it. */
+  fetchFrom(path: string, commit: string): Promise<string>;
+  /** Copies commits into a clone. Its refs, index and files stay as they are. */
+  exportTo(path: string, commits: readonly string[]): Promise<void>;
+  /** Creates or fast-forwards a branch of another repository. A branch that holds the commit is left alone. */
+  pushTo(url: string, branch: string, commit: string): Promise<void>;
 }
 
 /** The mirrors under one SPECMILL_HOME. */
 export interface Mirrors {
   open(origin: string): Promise<Mirror>;
+  /**
+   * Removes the mirrors last opened before `olderThan`, except those of `keepOrigins`, and compacts
+   * the rest. Returns the origins whose mirrors went.
+   */
+  prune(keepOrigins: readonly string[], olderThan: Date): Promise<string[]>;
   close(): Promise<void>;
 }

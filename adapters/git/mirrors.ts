@@ -1,0 +1,109 @@
+import { readdir } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { NO_COMMIT } from '../../core/change.ts';
+import { Unavailable } from '../../core/errors.ts';
+import { commitChange } from './commit.ts';
+import { hasCommit } from './complete.ts';
+import { takeCredentials } from './credentials.ts';
+import { exportToClone, fetchCommit, fetchFromClone } from './fetch.ts';
+import { editsBetweenTrees, listFolder, readFile } from './files.ts';
+import { grepCommit } from './grep.ts';
+import { diffCommits, isAncestor, mergeBase, packBetween, statsOf } from './history.ts';
+import { createLister } from './listing.ts';
+import type { Mirror, Mirrors } from './mirror.ts';
+import { createMirror, mirrorFolderOf, pruneMirrors, touchMirror } from './mirror-folder.ts';
+import { type Objects, openObjects, treeOf } from './objects.ts';
+import { fastForward, fetchBranch, pushBranch } from './push.ts';
+import { rebaseChange } from './rebase.ts';
+import { git } from './run.ts';
+import { localPathOf, NoRepository } from './transport.ts';
+
+export function openMirrors(home: string): Mirrors {
+  const root = resolve(home, 'mirrors');
+  const opened = new Map<string, { mirror: Mirror; objects: Objects }>();
+
+  function forget(origin: string): void {
+    opened.get(origin)?.objects.close();
+    opened.delete(origin);
+  }
+
+  return {
+    async open(location) {
+      const origin = takeCredentials(location);
+      const path = mirrorFolderOf(root, origin);
+      // Asked each time, because another process may have pruned it.
+      if (!(await touchMirror(path))) {
+        forget(origin);
+        await createMirror(path, origin);
+      }
+      const known = opened.get(origin);
+      if (known) return known.mirror;
+      const objects = openObjects(path);
+      const mirror = mirrorOf(objects, origin);
+      opened.set(origin, { mirror, objects });
+      return mirror;
+    },
+    async prune(keepOrigins, olderThan) {
+      const removed = await pruneMirrors(root, keepOrigins, olderThan);
+      removed.forEach(forget);
+      return removed;
+    },
+    close: async () => [...opened.keys()].forEach(forget),
+  };
+}
+
+function mirrorOf(objects: Objects, origin: string): Mirror {
+  const { path } = objects;
+  let lastFetch: Promise<unknown> = Promise.resolve();
+
+  /** One at a time, so that eight jobs on a new pod download the repository once. */
+  function inTurn<T>(fetch: () => Promise<T>): Promise<T> {
+    const result = lastFetch.then(fetch).catch(rethrow);
+    lastFetch = result.catch(() => {});
+    return result;
+  }
+
+  /** A folder that this pod has used before may be on a volume that is away, rather than a mistake. */
+  async function rethrow(error: unknown): Promise<never> {
+    const mayReturn = error instanceof NoRepository && localPathOf(origin) !== null;
+    if (!mayReturn || (await readdir(join(path, 'refs/tips'))).length === 0) throw error;
+    throw new Unavailable(`The repository ${origin} is no longer there. If it was moved, move it back.`);
+  }
+
+  return {
+    path,
+    origin,
+    has: (commit) => hasCommit(objects, commit),
+    async fetch(commit) {
+      if (!(await hasCommit(objects, commit))) await inTurn(() => fetchCommit(objects, origin, commit));
+    },
+    fetchBranch: (branch) => inTurn(() => fetchBranch(objects, origin, branch)),
+    async importPack(pack) {
+      // As loose objects: a pack for each commit would slow every read.
+      await git(['unpack-objects', '-q'], { cwd: path, input: pack });
+    },
+    isAncestor: (ancestor, descendant) => isAncestor(objects, ancestor, descendant),
+    treeOf: (commit) => treeOf(objects, commit),
+
+    listFiles: createLister(objects),
+    listFolder: (commit, folder) => listFolder(objects, commit, folder),
+    readFile: (commit, file) => readFile(objects, commit, file),
+    readBlob: async (oid) => (await objects.read('blob', oid)).content,
+    grep: (commit, pattern, options) => grepCommit(objects, commit, pattern, options),
+    diff: (from, to) => diffCommits(objects, from, to),
+    editsBetween: async (from, to) =>
+      editsBetweenTrees(objects, await treeOf(objects, from), await treeOf(objects, to)),
+
+    rebase: (change, onto) => rebaseChange(objects, change, onto),
+    commit: (change, details) => commitChange(objects, change, details),
+    push: (branch, { from, to }) =>
+      pushBranch(objects, origin, { branch, from: from ?? NO_COMMIT, to }).catch(rethrow),
+
+    stats: (from, to) => statsOf(objects, from, to),
+    mergeBase: (a, b) => mergeBase(objects, a, b),
+    packBetween: (parent, commit) => packBetween(objects, parent, commit),
+    fetchFrom: (clone, commit) => fetchFromClone(objects, clone, commit),
+    exportTo: (clone, commits) => exportToClone(objects, clone, commits),
+    pushTo: async (url, branch, commit) => fastForward(objects, takeCredentials(url), branch, commit),
+  };
+}
