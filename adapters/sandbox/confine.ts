@@ -1,0 +1,74 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { delimiter, isAbsolute, join } from 'node:path';
+import { scrubEnvironment } from '../../core/check-env.ts';
+import type { Config } from '../../core/config.ts';
+import type { Environment } from '../../core/settings.ts';
+import type { Worktree } from '../git/worktree.ts';
+import { type Mount, sandboxArguments } from './bubblewrap.ts';
+import { cacheMounts, userHome } from './mounts.ts';
+import type { CommandOptions } from './run-command.ts';
+
+interface Confinement {
+  worktree: Worktree;
+  downloads: string;
+  inputs?: Record<string, string>;
+  role: 'installer' | 'check';
+  /** Null where there is no sandbox. */
+  sandbox: { program: string; mounts: Mount[] } | null;
+  /** The worker's. */
+  env: Environment;
+  rules: Config['sandbox'];
+}
+
+/** The environment and the sandbox of one command in a worktree. */
+export function confine(confinement: Confinement): Omit<CommandOptions, 'timeoutMs' | 'signal'> {
+  const { worktree, downloads, role, sandbox, rules } = confinement;
+  const { tree, tmp, compilerCache, folder } = worktree;
+  const network = role === 'installer' || rules.network;
+  const inputs = join(folder, 'inputs');
+  const scrubbed = scrubEnvironment(confinement.env, { named: rules.env, network });
+  const path = (scrubbed.PATH ?? '/usr/local/bin:/usr/bin:/bin')
+    .split(delimiter)
+    .filter((one) => isAbsolute(one));
+  const env: Record<string, string> = {
+    ...scrubbed,
+    ...(confinement.inputs && writeInputs(inputs, confinement.inputs)),
+    PATH: [join(tree, '.venv', 'bin'), join(tree, 'node_modules', '.bin'), ...path].join(delimiter),
+    TMPDIR: tmp,
+    GOCACHE: join(compilerCache, 'go'),
+    CARGO_BUILD_BUILD_DIR: join(compilerCache, 'cargo'),
+  };
+  const bare = { cwd: tree, env, sandbox: null, pipePath: join(folder, 'output') };
+  if (!sandbox) return bare;
+
+  const home = userHome(confinement.env);
+  const mounts: Mount[] = [
+    { type: 'write', source: tmp, path: '/tmp' },
+    ...(sandbox.mounts.some((mount) => mount.path === home) ? [] : [{ type: 'empty', path: home } as const]),
+    ...sandbox.mounts,
+    ...cacheMounts(confinement.env, downloads, role),
+    ...worktree.layers.map(({ mirror }): Mount => ({ type: 'read', path: join(mirror.path, 'objects') })),
+    ...(confinement.inputs ? [{ type: 'read', path: inputs } as const] : []),
+    { type: 'write', path: tree },
+    { type: 'write', path: compilerCache },
+  ];
+  // These two would point past the caches that are mounted in the home folder.
+  const { CARGO_HOME, GOPATH, ...rest } = env;
+  return {
+    ...bare,
+    env: { ...rest, HOME: home, TMPDIR: '/tmp' },
+    sandbox: sandboxArguments(sandbox.program, { mounts, network, cwd: tree }),
+  };
+}
+
+function writeInputs(folder: string, inputs: Record<string, string>): Record<string, string> {
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder);
+  return Object.fromEntries(
+    Object.entries(inputs).map(([name, text]) => {
+      if (!/^[A-Za-z_]\w*$/.test(name)) throw new Error(`"${name}" cannot be the name of a variable.`);
+      writeFileSync(join(folder, name), text);
+      return [name, join(folder, name)];
+    }),
+  );
+}

@@ -1,0 +1,33 @@
+import type { FileEdit } from '../../core/change.ts';
+import type { Check } from '../../core/plan.ts';
+import type { Verdict } from '../../core/verdict.ts';
+
+export interface CheckRequest {
+  commit: string;
+  /** Null for the baseline and the final check. */
+  parent: string | null;
+  purpose: 'candidate' | 'baseline' | 'final';
+  ownChecks: Check[];
+  /** False where `checkAt` puts them off. */
+  projectChecks: boolean;
+  /** The ledger's commands. */
+  knownChecks: string[];
+  /** Generators to run first. */
+  commands: string[];
+  /** False once the commit holds its amendment. Generators are then not run again. */
+  mayAmend: boolean;
+  /** Texts by variable name. Each is given to the checks as a file, with its path in that variable. */
+  inputs?: Record<string, string>;
+  /** Globs of files that the checks produce, to be returned as `artifacts`. */
+  collect?: string[];
+}
+
+export interface Artifact {
+  path: string;
+  content: Buffer;
+}
+
+export type CheckOutcome =
+  | { type: 'checked'; verdicts: Verdict[]; artifacts?: Artifact[] }
+  /** The files are relative to the request's commit. */
+  | { type: 'amended'; files: FileEdit[] };

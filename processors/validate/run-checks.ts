@@ -1,0 +1,81 @@
+import type { Worktree } from '../../adapters/git/worktree.ts';
+import type { Check } from '../../core/plan.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import type { CheckRequest } from './request.ts';
+import type { Judge } from './shell.ts';
+import type { Site } from './site.ts';
+
+/**
+ * The task's checks, or the project's. A check may use what an earlier one of its group built, so a group
+ * comes from the cache whole or not at all.
+ */
+export interface CheckGroup {
+  source: 'task' | 'project';
+  checks: Check[];
+}
+
+type Recall = (check: Check) => Verdict | undefined;
+
+/** Every verdict that `runChecks` would give, if none of them needs a run. */
+export function recallAll(groups: CheckGroup[], recall: Recall, request: CheckRequest): Verdict[] | null {
+  const verdicts: Verdict[] = [];
+  for (const group of groups) {
+    const recalled = recallGroup(group, recall, request);
+    if (!recalled) return null;
+    verdicts.push(...recalled);
+    if (recalled.some((verdict) => settles(verdict, request))) break;
+  }
+  return verdicts;
+}
+
+export async function runChecks(
+  site: Site,
+  worktree: Worktree,
+  groups: CheckGroup[],
+  {
+    request,
+    recall,
+    onVerdict,
+  }: { request: CheckRequest; recall: Recall; onVerdict(check: Check, verdict: Verdict): Promise<void> },
+): Promise<Verdict[]> {
+  const place = { worktree, downloads: site.pool.downloads, inputs: request.inputs };
+  const finished = new Map<string, Judge>();
+  const verdicts: Verdict[] = [];
+  for (const group of groups) {
+    const recalled = recallGroup(group, recall, request);
+    verdicts.push(...(recalled ?? []));
+    for (const check of recalled ? [] : group.checks) {
+      const before = finished.get(check.command);
+      if (!before && finished.size > 0) await worktree.restoreTracked();
+      const judge = before ?? (await site.shell.run(place, check.command, 'check'));
+      finished.set(check.command, judge);
+      const verdict = judge(check.expected, group.source);
+      await onVerdict(check, verdict);
+      verdicts.push(verdict);
+      if (settles(verdict, request)) break;
+    }
+    if (verdicts.some((verdict) => settles(verdict, request))) break;
+  }
+  return verdicts;
+}
+
+function recallGroup(
+  { source, checks }: CheckGroup,
+  recall: Recall,
+  request: CheckRequest,
+): Verdict[] | null {
+  const verdicts: Verdict[] = [];
+  for (const check of checks) {
+    const known = recall(check);
+    if (!known) return null;
+    const verdict = { ...known, source, cached: true };
+    verdicts.push(verdict);
+    if (settles(verdict, request)) break;
+  }
+  return verdicts;
+}
+
+/** A candidate that fails a check of its own has failed, whatever the others say. */
+function settles({ source, passed }: Verdict, { purpose }: CheckRequest): boolean {
+  return purpose === 'candidate' && source === 'task' && !passed;
+}

@@ -1,0 +1,93 @@
+import { isAbsolute } from 'node:path';
+import type { Mirror } from '../../adapters/git/mirror.ts';
+import type { Worktree } from '../../adapters/git/worktree.ts';
+import { type Bubblewrap, findBubblewrap } from '../../adapters/sandbox/bubblewrap.ts';
+import { confine } from '../../adapters/sandbox/confine.ts';
+import { machineMounts } from '../../adapters/sandbox/mounts.ts';
+import { runCommand } from '../../adapters/sandbox/run-command.ts';
+import { refusedVariables } from '../../core/check-env.ts';
+import { toVerdict } from '../../core/check-output.ts';
+import { BuildStop } from '../../core/errors.ts';
+import { findSecrets } from '../../core/redact.ts';
+import type { Environment } from '../../core/settings.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import { warn } from '../../db/warnings.ts';
+import type { StageRun } from '../stage-run.ts';
+
+/** Gives the verdict on a command that has run. Two checks may expect different things of one run. */
+export type Judge = (expected: string | null, source: Verdict['source']) => Verdict;
+
+export interface Shell {
+  /** An installer has the network, the download caches and the longer time limit. */
+  run(
+    place: { worktree: Worktree; downloads: string; inputs?: Record<string, string> },
+    command: string,
+    role: 'installer' | 'check',
+  ): Promise<Judge>;
+}
+
+const REMEMBERED_BUILDS = 100;
+
+/** Decides, once for each build, how its commands are confined. */
+export function openShells({
+  home,
+  env,
+  requireSandbox,
+}: {
+  home: string;
+  env: Environment;
+  requireSandbox: boolean;
+}) {
+  const secrets = findSecrets(env);
+  const sandboxes = new Map<string, Awaited<ReturnType<typeof chooseSandbox>>>();
+  let probe: Promise<Bubblewrap> | undefined;
+
+  async function chooseSandbox(run: StageRun, mirror: Mirror) {
+    const { mode, env: named } = run.build.config.sandbox;
+    for (const name of refusedVariables(named)) {
+      await run.record((tx) => warn(tx, `sandbox.env names ${name}, which checks are never given.`));
+    }
+    if (mode === 'off' && !requireSandbox) return null;
+    probe ??= findBubblewrap(env);
+    const found = await probe;
+    if ('program' in found) {
+      const checkout = isAbsolute(mirror.origin) ? [mirror.origin] : [];
+      return { program: found.program, mounts: machineMounts(env, [home, ...checkout]) };
+    }
+    // It may be installed before the next build or the resume.
+    probe = undefined;
+    if (requireSandbox || mode === 'required') {
+      const rule = requireSandbox
+        ? 'This worker was started with --require-sandbox'
+        : 'sandbox.mode is "required"';
+      throw new BuildStop(`${rule}, but ${found.problem}. \`specmill doctor\` says how to mend that.`);
+    }
+    const message =
+      `Checks run without a sandbox, because ${found.problem}. They can read and write whatever this user can. ` +
+      '`specmill doctor` says how to mend that.';
+    await run.record((tx) => warn(tx, message));
+    return null;
+  }
+
+  return {
+    async open(run: StageRun, mirror: Mirror, signal: AbortSignal): Promise<Shell> {
+      const { id, config } = run.build;
+      if (!sandboxes.has(id)) {
+        const chosen = await chooseSandbox(run, mirror);
+        if (sandboxes.size >= REMEMBERED_BUILDS) sandboxes.clear();
+        sandboxes.set(id, chosen);
+      }
+      const sandbox = sandboxes.get(id) ?? null;
+      return {
+        async run(place, command, role) {
+          const timeoutSeconds =
+            role === 'installer' ? config.setupTimeoutSeconds : config.checkTimeoutSeconds;
+          const options = confine({ ...place, role, sandbox, env, rules: config.sandbox });
+          const result = await runCommand(command, { ...options, timeoutMs: timeoutSeconds * 1000, signal });
+          return (expected, source) =>
+            toVerdict({ command, expected }, source, result, { timeoutSeconds, secrets });
+        },
+      };
+    },
+  };
+}
