@@ -7,6 +7,14 @@ export type Db = PgDatabase<PgQueryResultHKT>;
 /** What a process opens the store for. Embedded, only `run` and `serve` may keep it to themselves. */
 export type StoreRole = 'command' | 'run' | 'serve' | 'worker';
 
+export interface OpenOptions {
+  role: StoreRole;
+  /** Called once if another process has the embedded store and this one must wait for it. */
+  onWait?: (message: string) => void;
+  /** Ends that wait: opening then throws the signal's reason. */
+  signal?: AbortSignal;
+}
+
 /** The tables and the queues, on servers or embedded. */
 export interface Store {
   readonly mode: 'servers' | 'embedded';

@@ -1,0 +1,48 @@
+import type { Job, QueueBaseOptions } from 'bullmq';
+import { settlesWithin } from '../../core/deadline.ts';
+import { loadBullMQ, type QueueBackend } from './backend.ts';
+import type { QueueWorker } from './queues.ts';
+
+/** A killed worker's job runs again within the lock plus one check, however often that happens. */
+const RECOVERY = {
+  lockDuration: 8000,
+  lockRenewTime: 2000,
+  stalledInterval: 1500,
+  maxStalledCount: 1_000_000_000,
+  runRetryDelay: 500,
+};
+
+/** How long a closing worker may take to record its last results. If it cannot, those jobs run again. */
+const RECORDING_MS = 3000;
+
+export function startWorker(
+  name: string,
+  processor: (job: Job, token: string) => Promise<void>,
+  { onError, ...options }: QueueBaseOptions & { concurrency: number; onError: (error: Error) => void },
+  backend: QueueBackend,
+): QueueWorker {
+  const held = new Set<Promise<void>>();
+  const process = async (job: Job, token = '') => {
+    const running = processor(job, token);
+    held.add(running);
+    try {
+      await running;
+    } finally {
+      held.delete(running);
+    }
+  };
+  const worker = new (loadBullMQ().Worker)(name, process, { ...options, ...RECOVERY }, backend.create);
+  worker.on('error', onError);
+
+  return {
+    async close() {
+      const closing = worker.close();
+      let closed = false;
+      // A job that was being fetched as the worker closed starts late, hence the loop.
+      do {
+        await Promise.allSettled(held);
+        closed = await settlesWithin(closing, RECORDING_MS);
+      } while (!closed && held.size > 0);
+    },
+  };
+}

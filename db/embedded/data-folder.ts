@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { PGlite } from '@electric-sql/pglite';
+import { drizzle } from 'drizzle-orm/pglite';
+import { loadBullMQ } from '../../adapters/queue/backend.ts';
+import { migrate } from '../migrate.ts';
+import { findSeedPath, readLayout } from './layout.ts';
+
+/** Opens the database under `folder`, making or upgrading it as needed. The caller holds the lock. */
+export async function openDataFolder(folder: string): Promise<PGlite> {
+  const dataDir = join(folder, 'data');
+  const unfinished = join(folder, 'unfinished');
+  const layoutFile = join(folder, 'layout');
+  const layout = readLayout();
+
+  const isNew = existsSync(unfinished) || !existsSync(dataDir);
+  if (isNew) {
+    await writeFile(unfinished, 'The store is being made. If this file is left, it is made again.\n');
+    await rm(dataDir, { recursive: true, force: true });
+  }
+  const seed = isNew ? await readFile(findSeedPath()).catch(() => null) : null;
+  const isCurrent = isNew ? seed !== null : (await readFile(layoutFile, 'utf8').catch(() => '')) === layout;
+
+  const pglite = await PGlite.create({
+    dataDir,
+    loadDataDir: seed ? new Blob([seed], { type: 'application/gzip' }) : undefined,
+  });
+  try {
+    if (!isCurrent) await createTables(pglite, `The store in ${folder}`);
+    if (isNew || !isCurrent) await writeFile(layoutFile, layout);
+    await rm(unfinished, { force: true });
+    // Specmill's own SQL names its schema. BullMQ's does not.
+    await pglite.exec(`set search_path = bullmq; set timezone = 'UTC'`);
+    return pglite;
+  } catch (error) {
+    await pglite.close();
+    throw error;
+  }
+}
+
+export async function writeSeed(): Promise<void> {
+  const path = findSeedPath();
+  const pglite = await PGlite.create();
+  await createTables(pglite, 'The seed');
+  const snapshot = await pglite.dumpDataDir('gzip');
+  await pglite.close();
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(`${path}.${process.pid}`, Buffer.from(await snapshot.arrayBuffer()));
+  await rename(`${path}.${process.pid}`, path);
+}
+
+async function createTables(pglite: PGlite, place: string): Promise<void> {
+  await migrate(drizzle({ client: pglite }), place);
+  await loadBullMQ().runMigrations({
+    // Only `exec` takes several statements at once.
+    query: async <Row>(text: string, params?: readonly unknown[]) =>
+      params
+        ? pglite.query<Row>(text, [...params])
+        : { rows: ((await pglite.exec(text)).at(-1)?.rows ?? []) as Row[] },
+  });
+}

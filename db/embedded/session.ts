@@ -1,0 +1,77 @@
+import type { OpenOptions, Store, StoreRole } from '../store.ts';
+import { acquireLink } from './acquire.ts';
+import { type Link, NotRun, type Session } from './link.ts';
+
+export interface LastingSession extends Session, Pick<Store, 'listen' | 'close'> {
+  owner(): StoreRole | null;
+}
+
+/** A session that outlasts its owner: when one link ends, the next request finds or becomes the new owner. */
+export async function openSession(folder: string, options: OpenOptions): Promise<LastingSession> {
+  const listeners = new Map<string, Set<(payload: string) => void>>();
+  const closing = new AbortController();
+  const onNotice = (channel: string, payload: string) => {
+    for (const listener of [...(listeners.get(channel) ?? [])]) listener(payload);
+  };
+  let current: Promise<Link> | null = null;
+  let owner: StoreRole | null = null;
+  let hasHeir = false;
+
+  async function adopt(acquiring: Promise<Link>): Promise<Link> {
+    const link = await acquiring.catch((error: unknown) => {
+      current = null;
+      throw error;
+    });
+    owner = link.owner;
+    const onEnded = (how?: { hasHeir: boolean }) => {
+      hasHeir = how?.hasHeir ?? false;
+      current = null;
+      // A listener makes no request that would bring the next link.
+      if (listeners.size > 0) use(async () => {}).catch(() => {});
+    };
+    link.ended.then(onEnded, () => onEnded());
+    await Promise.allSettled([...listeners.keys()].map((channel) => link.listen(channel)));
+    return link;
+  }
+
+  async function use<T>(act: (link: Link) => Promise<T>): Promise<T> {
+    for (;;) {
+      closing.signal.throwIfAborted();
+      // Whatever it began as, a process that has been a guest runs no workers.
+      current ??= adopt(acquireLink(folder, { role: 'command', signal: closing.signal, hasHeir, onNotice }));
+      const link = await current;
+      try {
+        return await act(link);
+      } catch (error) {
+        if (!(error instanceof NotRun)) throw error;
+        await link.ended;
+      }
+    }
+  }
+
+  current = adopt(acquireLink(folder, { ...options, onNotice }));
+  await current;
+  return {
+    owner: () => owner,
+    query: (statement) => use((link) => link.query(statement)),
+    transaction: (act) => use((link) => link.transaction(act)),
+    async listen(channel, onPayload) {
+      const listener = (payload: string) => onPayload(payload);
+      const stop = async () => {
+        listeners.get(channel)?.delete(listener);
+        if (listeners.get(channel)?.size === 0) listeners.delete(channel);
+      };
+      listeners.set(channel, (listeners.get(channel) ?? new Set()).add(listener));
+      await use((link) => link.listen(channel)).catch(async (error: unknown) => {
+        await stop();
+        throw error;
+      });
+      return stop;
+    },
+    async close() {
+      closing.abort(new Error('The store is closed.'));
+      const link = await current?.catch(() => null);
+      await link?.close();
+    },
+  };
+}
