@@ -12,3 +12,9 @@ for (const folder of folders) {
 }
 chmodSync('dist/cli/main.js', 0o755);
 process.exitCode = exitCode;
+
+try {
+  await (await import('../dist/db/embedded/data-folder.js')).writeSeed();
+} catch (error) {
+  console.warn(`The embedded store's seed was not made, so its first start will be slower: ${error.message}`);
+}

@@ -1,0 +1,49 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: specmill-write
+spec:
+  selector:
+    matchLabels: { app: specmill, role: write }
+  template:
+    metadata:
+      labels: { app: specmill, role: write }
+    spec:
+      terminationGracePeriodSeconds: 150
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext: { runAsNonRoot: true, runAsUser: 1000, fsGroup: 1000 }
+      containers:
+        - name: specmill
+          image: specmill
+          args: [worker, --stage, write, --concurrency, "4", --host, 0.0.0.0, --port, "3000"]
+          ports: [{ name: http, containerPort: 3000 }]
+          envFrom:
+            - secretRef: { name: specmill }
+          startupProbe: { httpGet: { path: /healthz, port: http }, periodSeconds: 2, failureThreshold: 60 }
+          livenessProbe: { httpGet: { path: /healthz, port: http }, timeoutSeconds: 5, failureThreshold: 6 }
+          readinessProbe: { httpGet: { path: /readyz, port: http }, timeoutSeconds: 5 }
+          resources:
+            requests: { cpu: 250m, memory: 512Mi }
+            limits: { memory: 1Gi }
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities: { drop: [ALL] }
+          volumeMounts: [{ name: home, mountPath: /var/lib/specmill }]
+      volumes: [{ name: home, emptyDir: {} }]
+---
+apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata:
+  name: specmill-write
+spec:
+  scaleTargetRef: { name: specmill-write }
+  minReplicaCount: 1
+  maxReplicaCount: 4
+  triggers:
+    - type: prometheus
+      metadata:
+        serverAddress: http://prometheus-operated.monitoring:9090
+        # Every job has a priority, so few are ever "waiting". Every pod reports the same figures, hence max.
+        query: sum(max by (state) (specmill_queue_jobs{queue="write",state=~"waiting|prioritized|active"}))
+        threshold: "4"
