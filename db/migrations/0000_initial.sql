@@ -113,6 +113,60 @@ CREATE TABLE "specmill"."build_agent_instances" (
 	"stopped_at" timestamp with time zone
 );
 --> statement-breakpoint
+CREATE TABLE "specmill"."model_calls" (
+	"id" text PRIMARY KEY NOT NULL,
+	"conversation_id" integer NOT NULL,
+	"turn" integer NOT NULL,
+	"sent" json NOT NULL,
+	"reply" json,
+	"error" text,
+	"met_outage" boolean NOT NULL,
+	"input_tokens" bigint DEFAULT 0 NOT NULL,
+	"output_tokens" bigint DEFAULT 0 NOT NULL,
+	"cache_read_tokens" bigint DEFAULT 0 NOT NULL,
+	"cache_write_tokens" bigint DEFAULT 0 NOT NULL,
+	"cost_usd" double precision DEFAULT 0,
+	"duration_ms" integer NOT NULL,
+	"ended_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "specmill"."model_conversations" (
+	"id" integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "specmill"."model_conversations_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 2147483647 START WITH 1 CACHE 1),
+	"build_id" text NOT NULL,
+	"name" text NOT NULL,
+	"attempt_id" integer,
+	"model" text NOT NULL,
+	"prefix_hash" text NOT NULL,
+	"opening" json NOT NULL,
+	"outage_since" timestamp with time zone,
+	"outage_strikes" integer DEFAULT 0 NOT NULL,
+	"outage_epoch" integer,
+	CONSTRAINT "model_conversations_buildId_name_unique" UNIQUE("build_id","name")
+);
+--> statement-breakpoint
+CREATE TABLE "specmill"."model_prefixes" (
+	"build_id" text NOT NULL,
+	"hash" text NOT NULL,
+	"system" json NOT NULL,
+	"warming_until" timestamp with time zone,
+	"warm_until" timestamp with time zone,
+	CONSTRAINT "model_prefixes_build_id_hash_pk" PRIMARY KEY("build_id","hash")
+);
+--> statement-breakpoint
+CREATE TABLE "specmill"."model_reservations" (
+	"call_id" text PRIMARY KEY NOT NULL,
+	"build_id" text NOT NULL,
+	"usd" double precision NOT NULL,
+	"expires_at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "specmill"."model_throttles" (
+	"queue_prefix" text PRIMARY KEY NOT NULL,
+	"paused_until" timestamp with time zone,
+	"pause_reason" text,
+	"next_request_at" timestamp with time zone
+);
+--> statement-breakpoint
 CREATE TABLE "specmill"."task_attempts" (
 	"id" integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "specmill"."task_attempts_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 2147483647 START WITH 1 CACHE 1),
 	"build_id" text NOT NULL,
@@ -221,6 +275,11 @@ ALTER TABLE "specmill"."build_specs" ADD CONSTRAINT "build_specs_build_id_build_
 ALTER TABLE "specmill"."build_warnings" ADD CONSTRAINT "build_warnings_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."agent_heartbeats" ADD CONSTRAINT "agent_heartbeats_worker_id_build_agent_instances_id_fk" FOREIGN KEY ("worker_id") REFERENCES "specmill"."build_agent_instances"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."stage_leases" ADD CONSTRAINT "stage_leases_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "specmill"."model_calls" ADD CONSTRAINT "model_calls_conversation_id_model_conversations_id_fk" FOREIGN KEY ("conversation_id") REFERENCES "specmill"."model_conversations"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "specmill"."model_conversations" ADD CONSTRAINT "model_conversations_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "specmill"."model_conversations" ADD CONSTRAINT "model_conversations_attempt_id_task_attempts_id_fk" FOREIGN KEY ("attempt_id") REFERENCES "specmill"."task_attempts"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "specmill"."model_prefixes" ADD CONSTRAINT "model_prefixes_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "specmill"."model_reservations" ADD CONSTRAINT "model_reservations_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."task_attempts" ADD CONSTRAINT "task_attempts_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."task_attempts" ADD CONSTRAINT "task_attempts_task_key_task_executions_key_fk" FOREIGN KEY ("task_key") REFERENCES "specmill"."task_executions"("key") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."task_dependencies" ADD CONSTRAINT "task_dependencies_task_key_task_executions_key_fk" FOREIGN KEY ("task_key") REFERENCES "specmill"."task_executions"("key") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -235,6 +294,10 @@ CREATE INDEX "build_executions_status_queue_prefix_index" ON "specmill"."build_e
 CREATE INDEX "build_executions_created_at_index" ON "specmill"."build_executions" USING btree ("created_at");--> statement-breakpoint
 CREATE UNIQUE INDEX "build_executions_one_per_branch" ON "specmill"."build_executions" USING btree ("repo","branch") WHERE "specmill"."build_executions"."status" in ('queued', 'running');--> statement-breakpoint
 CREATE INDEX "build_checkpoints_build_id_id_index" ON "specmill"."build_checkpoints" USING btree ("build_id","id");--> statement-breakpoint
+CREATE INDEX "model_calls_conversation_id_index" ON "specmill"."model_calls" USING btree ("conversation_id");--> statement-breakpoint
+CREATE UNIQUE INDEX "model_calls_turn" ON "specmill"."model_calls" USING btree ("conversation_id","turn") WHERE "specmill"."model_calls"."reply" is not null;--> statement-breakpoint
+CREATE INDEX "model_conversations_attempt_id_index" ON "specmill"."model_conversations" USING btree ("attempt_id");--> statement-breakpoint
+CREATE INDEX "model_reservations_build_id_index" ON "specmill"."model_reservations" USING btree ("build_id");--> statement-breakpoint
 CREATE INDEX "task_attempts_build_id_state_index" ON "specmill"."task_attempts" USING btree ("build_id","state");--> statement-breakpoint
 CREATE INDEX "task_dependencies_needs_key_index" ON "specmill"."task_dependencies" USING btree ("needs_key");--> statement-breakpoint
 CREATE INDEX "task_failures_task_key_index" ON "specmill"."task_failures" USING btree ("task_key");--> statement-breakpoint
