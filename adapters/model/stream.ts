@@ -1,0 +1,146 @@
+import Anthropic from '@anthropic-ai/sdk';
+import type { ContentBlock, Message } from '@anthropic-ai/sdk/resources/messages';
+import type { Usage } from '../../core/build.ts';
+import { NO_USAGE } from '../../core/cost.ts';
+import type { ModelRequest, Reply, ReplyBlock } from '../../core/messages.ts';
+import type { ModelFault } from '../../core/model-fault.ts';
+import { estimateTokens } from '../../core/tokens.ts';
+import { toFault } from './faults.ts';
+import { toParams } from './params.ts';
+
+export interface CallOptions {
+  apiKey: string;
+  baseUrl: string | null;
+  /** Sent as headers, so that a gateway can attribute cost. */
+  caller: { buildId: string; taskId: string; attempt: number };
+  idleMs: number;
+  signal: AbortSignal;
+  /** The response has begun, so its prompt is in the cache. */
+  onBegin?: () => void;
+  onText?: (text: string) => void;
+}
+
+export type CallResult = { usage: Usage } & (
+  | { type: 'reply'; reply: Reply }
+  | { type: 'fault'; fault: ModelFault }
+  | { type: 'aborted' }
+);
+
+/** One streamed call, with no retry. It does not throw: a call that failed may have cost something too. */
+export async function streamReply(request: ModelRequest, options: CallOptions): Promise<CallResult> {
+  const received: Received = { connected: false, message: null, output: '', toolJson: new Map() };
+  let error: unknown = new Error('the response held no whole message');
+  try {
+    await receive(request, options, received);
+  } catch (caught) {
+    error = caught;
+  }
+
+  const usage = usageOf(received);
+  // The stop reason follows the last block, so whatever went wrong after it lost nothing.
+  const { message, toolJson } = received;
+  if (message?.stop_reason) return { type: 'reply', reply: toReply(message, toolJson), usage };
+  if (options.signal.aborted) return { type: 'aborted', usage };
+  return { type: 'fault', fault: toFault(error, received.connected, options.apiKey), usage };
+}
+
+interface Received {
+  connected: boolean;
+  message: Message | null;
+  /** Everything that streamed, to count a reply that never reported its length. */
+  output: string;
+  /** By the block's index. */
+  toolJson: Map<number, string>;
+}
+
+async function receive(request: ModelRequest, options: CallOptions, received: Received): Promise<void> {
+  const { apiKey, baseUrl, caller, idleMs, signal } = options;
+  const client = new Anthropic({
+    apiKey,
+    authToken: null,
+    baseURL: baseUrl,
+    // The queue decides on retries, and ANTHROPIC_LOG would print request bodies.
+    maxRetries: 0,
+    logLevel: 'off',
+    timeout: Math.ceil(idleMs),
+    streamIdleTimeout: Math.ceil(idleMs),
+  });
+  const headers = {
+    'X-Specmill-Build': caller.buildId,
+    'X-Specmill-Task': encodeURIComponent(Buffer.from(caller.taskId).toString()),
+    'X-Specmill-Attempt': String(caller.attempt),
+  };
+  await client.messages
+    .stream(toParams(request), { headers, signal })
+    .on('connect', () => {
+      received.connected = true;
+    })
+    .on('streamEvent', (event, snapshot) => {
+      received.message = snapshot;
+      if (event.type === 'message_start') options.onBegin?.();
+      if (event.type !== 'content_block_delta') return;
+      const { delta, index } = event;
+      if (delta.type === 'thinking_delta') received.output += delta.thinking;
+      if (delta.type === 'text_delta') {
+        received.output += delta.text;
+        options.onText?.(delta.text);
+      }
+      if (delta.type === 'input_json_delta') {
+        received.output += delta.partial_json;
+        received.toolJson.set(index, (received.toolJson.get(index) ?? '') + delta.partial_json);
+      }
+    })
+    .done();
+}
+
+function usageOf({ message, output }: Received): Usage {
+  if (!message?.usage) return NO_USAGE;
+  const count = (tokens: unknown) => (Number.isSafeInteger(tokens) ? Math.max(Number(tokens), 0) : 0);
+  const reported = count(message.usage.output_tokens);
+  return {
+    inputTokens: count(message.usage.input_tokens),
+    outputTokens: message.stop_reason ? reported : Math.max(reported, estimateTokens(output)),
+    cacheReadTokens: count(message.usage.cache_read_input_tokens),
+    cacheWriteTokens: count(message.usage.cache_creation_input_tokens),
+  };
+}
+
+function toReply(message: Message, toolJson: Received['toolJson']): Reply {
+  return {
+    content: message.content.flatMap((block, index) => toReplyBlock(block, toolJson.get(index)) ?? []),
+    stopReason: message.stop_reason ?? '',
+    explanation: message.stop_details?.explanation ?? null,
+  };
+}
+
+function toReplyBlock(block: ContentBlock, json: string | undefined): ReplyBlock | null {
+  switch (block.type) {
+    case 'text':
+      return { type: 'text', text: block.text ?? '' };
+    case 'thinking':
+      return { type: 'thinking', thinking: block.thinking ?? '', signature: block.signature ?? '' };
+    case 'redacted_thinking':
+      return { type: 'redacted_thinking', data: block.data };
+    case 'tool_use':
+      return {
+        type: 'tool_use',
+        id: block.id,
+        name: block.name,
+        input: json ? parseInput(json) : block.input,
+      };
+    default:
+      return null;
+  }
+}
+
+/**
+ * The SDK mends broken JSON by dropping its last field, which would turn half a replacement into a
+ * deletion. An empty input gets a tool error instead.
+ */
+function parseInput(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return {};
+  }
+}

@@ -1,0 +1,75 @@
+import { and, eq, isNotNull, sql } from 'drizzle-orm';
+import { addSpend, type Spend } from '../../core/cost.ts';
+import { withBuild } from '../build-tx.ts';
+import { type CallRow, calls } from '../schema/model.ts';
+import { tasks } from '../schema/tasks.ts';
+import type { Db } from '../store.ts';
+import { releaseReservation } from './reservations.ts';
+
+export type Call = Omit<CallRow, 'endedAt'>;
+
+/** Whose call it is. A question has no task. */
+export interface Payer {
+  buildId: string;
+  task: { key: number; taskId: string } | null;
+  attempt: number;
+  model: string;
+}
+
+const SUPERSEDED = "Another worker's reply to this turn was stored first.";
+
+/**
+ * Stores a call and charges it, once, whatever has become of the build or of the caller's lease. Returns
+ * the call that stands for the turn: this one, unless another's reply came first.
+ */
+export function storeCall(db: Db, payer: Payer, call: Call): Promise<Call> {
+  return withBuild(db, payer.buildId, async (tx) => {
+    let isNew = await insertCall(tx.db, call);
+    const first = isNew || !call.reply ? undefined : await findTurn(tx.db, call);
+    if (first) isNew = await insertCall(tx.db, { ...call, sent: [], reply: null, error: SUPERSEDED });
+    if (!isNew) return first ?? call;
+
+    tx.update(addSpend(tx.build, call));
+    if (payer.task) await chargeTask(tx.db, payer.task.key, call);
+    if (tx.build.config.budgetUsd !== undefined) await releaseReservation(tx.db, payer.buildId, call.id);
+
+    const { turn, inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens, costUsd, durationMs } = call;
+    tx.emit('model.called', payer.task?.taskId ?? null, {
+      attempt: payer.attempt,
+      turn,
+      model: payer.model,
+      stopReason: call.reply?.stopReason ?? null,
+      error: call.error,
+      usage: { inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens },
+      costUsd,
+      durationMs,
+    });
+    return first ?? call;
+  });
+}
+
+async function insertCall(db: Db, call: Call): Promise<boolean> {
+  const added = await db.insert(calls).values(call).onConflictDoNothing().returning({ id: calls.id });
+  return added.length > 0;
+}
+
+async function findTurn(db: Db, { conversationId, turn }: Call): Promise<Call | undefined> {
+  const [row] = await db
+    .select()
+    .from(calls)
+    .where(and(eq(calls.conversationId, conversationId), eq(calls.turn, turn), isNotNull(calls.reply)));
+  return row;
+}
+
+async function chargeTask(db: Db, taskKey: number, spend: Spend): Promise<void> {
+  await db
+    .update(tasks)
+    .set({
+      inputTokens: sql`${tasks.inputTokens} + ${spend.inputTokens}`,
+      outputTokens: sql`${tasks.outputTokens} + ${spend.outputTokens}`,
+      cacheReadTokens: sql`${tasks.cacheReadTokens} + ${spend.cacheReadTokens}`,
+      cacheWriteTokens: sql`${tasks.cacheWriteTokens} + ${spend.cacheWriteTokens}`,
+      costUsd: sql`${tasks.costUsd} + ${spend.costUsd}::double precision`,
+    })
+    .where(eq(tasks.key, taskKey));
+}

@@ -1,0 +1,100 @@
+import { createHash } from 'node:crypto';
+import { and, eq, type SQL, sql } from 'drizzle-orm';
+import type { UserBlock } from '../../core/messages.ts';
+import type { Outage } from '../../core/model-fault.ts';
+import { type CallRow, calls, conversations, prefixes } from '../schema/model.ts';
+import type { Db } from '../store.ts';
+
+export interface NewConversation {
+  buildId: string;
+  name: string;
+  attemptId: number | null;
+  model: string;
+  system: string[];
+  opening: UserBlock[];
+}
+
+export interface StoredConversation extends NewConversation {
+  id: number;
+  prefixHash: string;
+  /** Not null while it waits out an outage. */
+  outageEpoch: number | null;
+  /** Oldest first. */
+  calls: CallRow[];
+}
+
+export function findConversation(db: Db, buildId: string, name: string): Promise<StoredConversation | null> {
+  return selectConversation(db, and(eq(conversations.buildId, buildId), eq(conversations.name, name)));
+}
+
+export function findAttemptConversation(db: Db, attemptId: number): Promise<StoredConversation | null> {
+  return selectConversation(db, eq(conversations.attemptId, attemptId));
+}
+
+/** Of two workers that race to start a conversation, both get the first one's. */
+export async function startConversation(db: Db, start: NewConversation): Promise<StoredConversation> {
+  const { system, ...fields } = start;
+  const { buildId, name, model } = fields;
+  const hash = createHash('sha256')
+    .update(JSON.stringify([model, system]))
+    .digest('hex');
+  // Asking first spares sending the same long prompt for every task.
+  if ((await db.$count(prefixes, and(eq(prefixes.buildId, buildId), eq(prefixes.hash, hash)))) === 0) {
+    await db.insert(prefixes).values({ buildId, hash, system }).onConflictDoNothing();
+  }
+  const [added] = await db
+    .insert(conversations)
+    .values({ ...fields, prefixHash: hash })
+    .onConflictDoNothing()
+    .returning({ id: conversations.id });
+  if (added) return { ...start, id: added.id, prefixHash: hash, outageEpoch: null, calls: [] };
+  return (await findConversation(db, buildId, name)) ?? startConversation(db, start);
+}
+
+/** Notes that an outage holds a conversation up. A resumed build, having a new epoch, starts its count anew. */
+export async function noteOutage(db: Db, conversationId: number, epoch: number): Promise<Outage> {
+  const { outageSince, outageStrikes, outageEpoch } = conversations;
+  const goesOn = sql`${outageEpoch} = ${epoch}`;
+  const [outage] = await db
+    .update(conversations)
+    .set({
+      outageSince: sql`case when ${goesOn} then ${outageSince} else clock_timestamp() end`,
+      outageStrikes: sql`case when ${goesOn} then ${outageStrikes} + 1 else 1 end`,
+      outageEpoch: epoch,
+    })
+    .where(eq(conversations.id, conversationId))
+    .returning({
+      elapsedMs: sql`extract(epoch from clock_timestamp() - ${outageSince}) * 1000`.mapWith(Number),
+      strikes: outageStrikes,
+    });
+  return outage ?? { elapsedMs: 0, strikes: 1 };
+}
+
+export async function endOutage(db: Db, conversation: StoredConversation): Promise<void> {
+  if (conversation.outageEpoch === null) return;
+  await db.update(conversations).set({ outageEpoch: null }).where(eq(conversations.id, conversation.id));
+  conversation.outageEpoch = null;
+}
+
+/** For a build that was resumed with another model. */
+export async function switchModel(db: Db, conversationId: number, model: string): Promise<void> {
+  await db.update(conversations).set({ model }).where(eq(conversations.id, conversationId));
+}
+
+async function selectConversation(db: Db, which: SQL | undefined): Promise<StoredConversation | null> {
+  const [row] = await db
+    .select({ conversation: conversations, system: prefixes.system })
+    .from(conversations)
+    .innerJoin(
+      prefixes,
+      and(eq(prefixes.buildId, conversations.buildId), eq(prefixes.hash, conversations.prefixHash)),
+    )
+    .where(which);
+  if (!row) return null;
+  const made = await db
+    .select()
+    .from(calls)
+    .where(eq(calls.conversationId, row.conversation.id))
+    .orderBy(calls.turn, calls.endedAt);
+  return { ...row.conversation, system: row.system, calls: made };
+}

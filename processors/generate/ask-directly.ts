@@ -1,0 +1,81 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { priceUsage, priceWorstCase, refuseUnpricedBudget } from '../../adapters/model/prices.ts';
+import { streamReply } from '../../adapters/model/stream.ts';
+import type { Config } from '../../core/config.ts';
+import { boundRequest, estimateRequest } from '../../core/context-limit.ts';
+import { addSpend, decideBudget, type Spend, sumSpend } from '../../core/cost.ts';
+import { Refusal, UserError } from '../../core/errors.ts';
+import { describeFailure } from '../../core/failure.ts';
+import { type ModelRequest, textMessage, type UserBlock } from '../../core/messages.ts';
+import { classifyFault } from '../../core/model-fault.ts';
+import { echoReply } from '../../core/reply.ts';
+import { backoffMs } from '../../core/retry-policy.ts';
+import type { Settings } from '../../core/settings.ts';
+import { getAnswer, poseQuestion, type Question } from './ask.ts';
+import type { Answer } from './conversation.ts';
+
+/**
+ * askModel for a command that has no build: nothing is stored. Someone is waiting, so an outage gets no
+ * more retries than a transient failure does. Every failure is a UserError.
+ */
+export async function askModelDirectly<T>(
+  { apiKey, baseUrl }: Settings['model'],
+  config: Config,
+  question: Question<T>,
+): Promise<{ value: T; spend: Spend }> {
+  if (!apiKey) throw new Refusal('This needs the model, and ANTHROPIC_API_KEY is not set.');
+  await refuseUnpricedBudget(config);
+
+  const { model, maxOutputTokens, maxContextTokens, retry } = config;
+  const { system, prompt } = await poseQuestion(question);
+  const request: ModelRequest = { model, maxOutputTokens, tools: [], system, messages: [] };
+  const caller = { buildId: 'none', taskId: question.name, attempt: 1 };
+  const options = { apiKey, baseUrl, caller, idleMs: config.streamIdleSeconds * 1000 };
+  const signal = AbortSignal.timeout(Math.ceil(config.attemptTimeoutSeconds * 1000));
+  let spend = sumSpend([]);
+
+  async function send(content: UserBlock[]): Promise<Answer> {
+    request.messages.push({ role: 'user', content });
+    if (estimateRequest(request) > maxContextTokens) {
+      throw new Refusal(`The question does not fit in maxContextTokens (${maxContextTokens}). Raise it.`);
+    }
+    for (let tries = 1; ; tries++) {
+      await keepBudget(config, request, spend);
+      const result = await streamReply(request, { ...options, signal });
+      spend = addSpend(spend, {
+        ...result.usage,
+        costUsd: await priceUsage(model, result.usage, config.prices),
+      });
+      if (result.type === 'aborted') {
+        throw new UserError(`The model had not answered after ${config.attemptTimeoutSeconds} s.`);
+      }
+      if (result.type === 'reply') {
+        request.messages.push({ role: 'assistant', content: echoReply(result.reply) });
+        return result;
+      }
+
+      const ruling = classifyFault(result.fault, model);
+      if (ruling.type === 'stop') throw new UserError(ruling.message);
+      const delayMs = result.fault.retryAfterMs ?? backoffMs(tries, retry, Math.random());
+      const givesUp = tries > retry.maxRetries || delayMs > retry.maxDelaySeconds * 1000;
+      if (ruling.type === 'failure' && (givesUp || ruling.failure.class !== 'transient')) return ruling;
+      if (ruling.type === 'outage' && givesUp) throw new UserError(`${ruling.reason}. Try again later.`);
+      await sleep(delayMs);
+    }
+  }
+
+  const asked = await getAnswer({ opening: textMessage(prompt), send }, question.schema);
+  if (asked.type === 'failure') throw new UserError(describeFailure(asked.failure));
+  return { value: asked.value, spend };
+}
+
+async function keepBudget({ budgetUsd, prices }: Config, request: ModelRequest, spend: Spend): Promise<void> {
+  if (budgetUsd === undefined) return;
+  const limits = { inputTokens: boundRequest(request, null), outputTokens: request.maxOutputTokens };
+  const worstCaseUsd = (await priceWorstCase(request.model, limits, prices)) ?? Number.POSITIVE_INFINITY;
+  const decision = decideBudget(
+    { budgetUsd, spentUsd: spend.costUsd ?? 0, heldUsd: 0, lostUsd: 0 },
+    worstCaseUsd,
+  );
+  if (decision.type === 'stop') throw new UserError(`${decision.message} Raise budgetUsd.`);
+}

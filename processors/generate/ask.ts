@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import { RetryLater } from '../../core/errors.ts';
+import type { Failure } from '../../core/failure.ts';
+import { parseAnswer } from '../../core/json-answer.ts';
+import { textMessage, type UserBlock } from '../../core/messages.ts';
+import { readReply, unusableReply } from '../../core/reply.ts';
+import { backoffMs } from '../../core/retry-policy.ts';
+import type { StageRun } from '../stage-run.ts';
+import { type Conversation, openConversation } from './conversation.ts';
+import { readNote } from './conversation-notes.ts';
+
+export interface Question<T> {
+  /** Unique in the build. It is sent as X-Specmill-Task. */
+  name: string;
+  system: string;
+  prompt: string;
+  schema: z.ZodType<T>;
+}
+
+export type Asked<T> = { type: 'answer'; value: T } | { type: 'failure'; failure: Failure };
+
+/**
+ * Asks for a JSON document, at the build's expense. Asked again by the same name, it reads the stored
+ * replies. It throws RetryLater for a transient failure until the retries run out.
+ */
+export async function askModel<T>(run: StageRun, question: Question<T>): Promise<Asked<T>> {
+  const { model, retry } = run.build.config;
+  const conversation = await openConversation(run, {
+    name: `question ${question.name}`,
+    subject: { question: question.name },
+    model,
+    tools: [],
+    begin: () => poseQuestion(question),
+  });
+  const asked = await getAnswer(conversation, question.schema);
+  if (asked.type === 'answer' || asked.failure.class !== 'transient') return asked;
+
+  const { calls } = conversation;
+  const broken = calls.filter(({ reply, metOutage }) => !reply && !metOutage).length;
+  // An outage that counts as transient has been waited for already.
+  if (broken > retry.maxRetries || (calls.at(-1)?.metOutage ?? true)) return asked;
+  throw new RetryLater(asked.failure.message, backoffMs(broken, retry, Math.random()));
+}
+
+export async function poseQuestion({ system, prompt, schema }: Question<unknown>) {
+  const jsonSchema = JSON.stringify(z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' }));
+  return { system: [system, `${await readNote('answer-format')}\n\n${jsonSchema}`], prompt };
+}
+
+/** Allows one turn to repair a bad answer. */
+export async function getAnswer<T>(
+  conversation: Pick<Conversation, 'opening' | 'send'>,
+  schema: z.ZodType<T>,
+): Promise<Asked<T>> {
+  let message: UserBlock[] = conversation.opening;
+  for (let turn = 1; ; turn++) {
+    const answer = await conversation.send(message);
+    if (answer.type === 'failure') return answer;
+    const step = readReply(answer.reply);
+    if (step.type === 'failure') return step;
+    if (step.type === 'tools') return unusable('It called a tool, and was given none.');
+
+    const parsed =
+      step.type === 'end' ? parseAnswer(step.text, schema) : { problem: 'It was cut off. Be brief.' };
+    if ('value' in parsed) return { type: 'answer', value: parsed.value };
+    if (turn === 2) return unusable(parsed.problem);
+    message = textMessage(`${await readNote('answer-repair')}\n\n${parsed.problem}`);
+  }
+}
+
+function unusable(problem: string): Asked<never> {
+  return { type: 'failure', failure: unusableReply("The model's answer could not be used.", problem) };
+}

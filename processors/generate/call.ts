@@ -1,0 +1,149 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { priceUsage } from '../../adapters/model/prices.ts';
+import type { CallResult } from '../../adapters/model/stream.ts';
+import { promptTokens } from '../../core/cost.ts';
+import { BuildStop, NotFound } from '../../core/errors.ts';
+import type { Failure } from '../../core/failure.ts';
+import type { ModelRequest, UserBlock } from '../../core/messages.ts';
+import { classifyFault } from '../../core/model-fault.ts';
+import { unusableReply } from '../../core/reply.ts';
+import { type Call, type Payer, storeCall } from '../../db/model/calls.ts';
+import { endOutage, type StoredConversation } from '../../db/model/conversations.ts';
+import type { StageRun } from '../stage-run.ts';
+import { admitCall } from './call-admission.ts';
+import { meetOutage, obeyPause } from './call-outage.ts';
+import { relayText } from './call-text.ts';
+import type { Topic } from './conversation.ts';
+
+/** A reply has been paid for, so it is kept in memory through a short loss of the database. */
+const STORE_RETRY_DELAYS_MS = [250, 1000, 2000, 4000, 8000, 15_000, 30_000];
+
+export interface PlannedCall {
+  conversation: StoredConversation;
+  subject: Topic['subject'];
+  turn: number;
+  request: ModelRequest;
+  /** The message to store with the reply. */
+  sent: UserBlock[];
+  maxInputTokens: number;
+  timeLeftMs: number;
+}
+
+type MadeCall = { call: Call; failure: null } | { call: Call | null; failure: Failure };
+
+/** One call, from waiting for leave to send it to storing what came of it. */
+export async function callModel(run: StageRun, planned: PlannedCall): Promise<MadeCall> {
+  const { conversation, request, timeLeftMs } = planned;
+  const { config } = run.build;
+  const { apiKey, baseUrl } = run.pod.settings.model;
+  if (!apiKey) throw new BuildStop('A generate worker has no key. Set ANTHROPIC_API_KEY where it runs.');
+  if (timeLeftMs <= 0) return { call: null, failure: timedOut(config.attemptTimeoutSeconds) };
+
+  const { streamReply } = await import('../../adapters/model/stream.ts');
+  const id = randomUUID();
+  const payer = payerOf(run, planned);
+  const caller = { buildId: payer.buildId, taskId: nameOf(planned.subject), attempt: payer.attempt };
+  const admission = await admitCall(run, planned, id);
+  const text = relayText(run, caller);
+  const time = limitTime(run.signal, timeLeftMs);
+  try {
+    const outlasted = await obeyPause(run, conversation);
+    if (outlasted) return { call: null, failure: outlasted };
+    run.signal.throwIfAborted();
+
+    admission.onSend();
+    const startedAt = performance.now();
+    const result = await streamReply(request, {
+      apiKey,
+      baseUrl,
+      caller,
+      idleMs: config.streamIdleSeconds * 1000,
+      signal: time.signal,
+      onBegin: admission.onBegin,
+      onText: text.add,
+    });
+    const ruling = result.type === 'fault' ? classifyFault(result.fault, request.model) : null;
+    const facts = {
+      id,
+      durationMs: Math.ceil(performance.now() - startedAt),
+      metOutage: ruling?.type === 'outage',
+    };
+    const call = await keepCall(run, payer, { ...facts, ...(await describeCall(run, planned, result)) });
+    admission.onStored();
+
+    run.signal.throwIfAborted();
+    if (ruling?.type === 'stop') throw new BuildStop(ruling.message);
+    if (ruling?.type === 'outage') return { call, failure: await meetOutage(run, conversation, ruling) };
+    if (ruling) return { call, failure: ruling.failure };
+    if (!call.reply) return { call, failure: timedOut(config.attemptTimeoutSeconds) };
+    await endOutage(run.pod.db, conversation);
+    return { call, failure: null };
+  } finally {
+    time.clear();
+    await Promise.all([admission.end(), text.end()]);
+  }
+}
+
+async function describeCall({ build }: StageRun, planned: PlannedCall, result: CallResult) {
+  const { usage } = result;
+  const isFree = result.type !== 'reply' && promptTokens(usage) + usage.outputTokens === 0;
+  const outcome =
+    result.type === 'reply'
+      ? { sent: planned.sent, reply: result.reply, error: null }
+      : {
+          sent: [],
+          reply: null,
+          error: result.type === 'fault' ? result.fault.message : 'It was cut short.',
+        };
+  return {
+    conversationId: planned.conversation.id,
+    turn: planned.turn,
+    ...outcome,
+    ...usage,
+    costUsd: isFree ? 0 : await priceUsage(planned.request.model, usage, build.config.prices),
+  };
+}
+
+async function keepCall({ pod, log }: StageRun, payer: Payer, call: Call): Promise<Call> {
+  for (const delayMs of STORE_RETRY_DELAYS_MS) {
+    try {
+      return await storeCall(pod.db, payer, call);
+    } catch (error) {
+      if (error instanceof NotFound) throw error;
+      // The error is left out, because a failed query quotes its parameters.
+      log.warn({ delayMs }, 'A model call could not be stored yet');
+      await sleep(delayMs);
+    }
+  }
+  return storeCall(pod.db, payer, call);
+}
+
+/** AbortSignal.any would do, but on Node 20 it lets a timeout's signal be collected before it fires. */
+function limitTime(lease: AbortSignal, ms: number): { signal: AbortSignal; clear(): void } {
+  const controller = new AbortController();
+  const abort = () => controller.abort();
+  const timer = setTimeout(abort, ms);
+  lease.addEventListener('abort', abort);
+  return {
+    signal: controller.signal,
+    clear() {
+      clearTimeout(timer);
+      lease.removeEventListener('abort', abort);
+    },
+  };
+}
+
+function payerOf({ build }: StageRun, { subject, request }: PlannedCall): Payer {
+  const whose =
+    'task' in subject ? { task: subject.task, attempt: subject.attempt.number } : { task: null, attempt: 1 };
+  return { buildId: build.id, model: request.model, ...whose };
+}
+
+function nameOf(subject: Topic['subject']): string {
+  return 'task' in subject ? subject.task.taskId : subject.question;
+}
+
+function timedOut(seconds: number): Failure {
+  return unusableReply(`The model had not finished after ${seconds} s (attemptTimeoutSeconds).`);
+}
