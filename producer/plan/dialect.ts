@@ -1,0 +1,28 @@
+import type { JsonTree } from '../json-tree.ts';
+import type { Draft } from './draft.ts';
+import type { Block } from './markdown.ts';
+import type { ImpliedOrder } from './order.ts';
+import type { Reader } from './set-field.ts';
+import type { Statement } from './stated-order.ts';
+
+export interface Reading {
+  drafts: Draft[];
+  /** The blocks that belong to no task. */
+  rest?: Block[];
+  statements?: Statement[];
+  title?: string;
+  meta?: Record<string, unknown>;
+  packages?: string[];
+}
+
+interface Dialect<Input> {
+  name: string;
+  order: ImpliedOrder;
+  /** Where tools write ids that repeat and nothing refers to them, a repeat gets a new id instead of a refusal. */
+  renumbers?: boolean;
+  detect(input: Input): boolean;
+  read(reader: Reader, input: Input): Reading;
+}
+
+export type MarkdownDialect = Dialect<Block[]>;
+export type JsonDialect = Dialect<JsonTree>;

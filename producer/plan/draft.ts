@@ -1,0 +1,62 @@
+import type { Task, TaskFile } from '../../core/plan.ts';
+
+/** Words that name other tasks, such as "Tasks 2-6". */
+export interface Mention {
+  text: string;
+  line: number;
+  /** From a field, where a wrong id is refused. In prose it only earns a warning. */
+  strict: boolean;
+  /** From a list of ids in JSON, so it cannot be a remark. */
+  exact?: boolean;
+}
+
+/** A command that the task is told to run. */
+export interface Run {
+  command: string;
+  expected: string | null;
+  /** Given as the task's validation, rather than met among its steps. */
+  declared: boolean;
+  line: number;
+  /** The words that lead up to it, which may say that it is meant to fail. */
+  context: string;
+}
+
+/** A task as its dialect read it, before its dependencies and commands are worked out. */
+export interface Draft extends Omit<Task, 'dependsOn' | 'checks' | 'commands' | 'kind'> {
+  needs: Mention[];
+  blocks: Mention[];
+  runs: Run[];
+  /** Each Action field, with the number of files that had been named before it. */
+  actions: { action: TaskFile['action']; fileCount: number }[];
+  /** Marked `[P]` or `(P)`. */
+  parallel: boolean;
+  /** Tasks run together only within one group. */
+  group: number;
+  /** Null where it is left to the wording. */
+  kind: Task['kind'] | null;
+}
+
+export function newDraft(fields: Pick<Draft, 'id' | 'title' | 'line'> & Partial<Draft>): Draft {
+  return {
+    done: false,
+    optional: false,
+    steps: [],
+    files: [],
+    requirements: [],
+    criteria: [],
+    gotchas: [],
+    priority: null,
+    role: null,
+    phase: null,
+    testFirst: false,
+    text: '',
+    needs: [],
+    blocks: [],
+    runs: [],
+    actions: [],
+    parallel: false,
+    group: 0,
+    kind: null,
+    ...fields,
+  };
+}

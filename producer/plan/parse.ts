@@ -1,0 +1,117 @@
+import { basename, dirname, extname } from 'node:path';
+import { Refusal } from '../../core/errors.ts';
+import { DEFAULT_LEVELS } from '../../core/levels.ts';
+import type { Plan } from '../../core/plan.ts';
+import { plural } from '../../core/text.ts';
+import { normaliseText } from '../decode.ts';
+import { applyTracker, readStatements } from './closing-notes.ts';
+import type { Draft } from './draft.ts';
+import { finishTask } from './finish-task.ts';
+import type { Block } from './markdown.ts';
+import { orderTasks } from './order.ts';
+import { readDialect } from './read-dialect.ts';
+import type { Reader } from './set-field.ts';
+import { MAX_SPEC_BYTES, refusalAt, type Source, tooLarge, warnAt } from './source.ts';
+import { readStatedOrder } from './stated-order.ts';
+
+export interface ParseOptions {
+  path?: string;
+  dialect?: string;
+  /** Which of Task Master's task lists to read. */
+  tag?: string;
+  levels?: Record<string, string>;
+}
+
+const MAX_WARNINGS = 50;
+
+/** Reads a spec into a plan whose graph is sound, or refuses it with the line at fault. */
+export function parsePlan(text: string, options: ParseOptions = {}): Plan {
+  const reader = newReader(text, options);
+  const reading = readDialect(reader, options.dialect);
+  if (!reading || reading.drafts.length === 0) {
+    const cause = options.dialect
+      ? `No tasks were found in the ${options.dialect} dialect.`
+      : 'No tasks were found.';
+    const remedy = 'Add headings such as "### Task 1: Title", or have `specmill plan --infer` draft them.';
+    throw refusalAt(reader, 1, `${cause} ${remedy}`);
+  }
+  const { dialect, drafts, rest = [], statements = [] } = reading;
+  settleIds(reader, drafts, dialect.renumbers ?? false);
+  const tracked = applyTracker(drafts, rest);
+  warnOfBoxes(
+    reader,
+    rest.filter((block) => block.box !== undefined && !tracked.has(block)),
+  );
+  const stated = readStatedOrder(reader, drafts, [...statements, ...readStatements(rest)]);
+  const order = orderTasks(reader, stated, dialect.order);
+  const tasks = drafts.map((draft) => finishTask(reader, draft, order.get(draft.id) ?? []));
+  const { warnings } = reader;
+  const unshown = warnings.splice(MAX_WARNINGS).length;
+  if (unshown > 0) warnings.push(`${reader.path}: ${plural(unshown, 'more warning')} not shown.`);
+  return {
+    dialect: dialect.name,
+    title: reading.title || titleFromPath(options.path) || (tasks[0]?.title ?? ''),
+    meta: reading.meta ?? {},
+    warnings,
+    packages: reading.packages ?? [],
+    tasks,
+  };
+}
+
+/** Whether a document has a task list, sound or not. */
+export function holdsTasks(text: string): boolean {
+  try {
+    return (readDialect(newReader(text, {}), undefined)?.drafts.length ?? 0) > 0;
+  } catch (error) {
+    if (error instanceof Refusal) return /\btask|\bstage|implementation_steps/i.test(text);
+    throw error;
+  }
+}
+
+function newReader(raw: string, { path = 'spec', tag, levels }: ParseOptions): Reader {
+  if (Buffer.byteLength(raw) > MAX_SPEC_BYTES) throw tooLarge(path);
+  const text = normaliseText(raw);
+  const named = Object.entries({ ...DEFAULT_LEVELS, ...levels });
+  const byName = new Map(named.map(([name, command]) => [name.toLowerCase(), command]));
+  return { path, text, lines: text.split('\n'), warnings: [], levels: byName, tag };
+}
+
+function settleIds(source: Source, drafts: Draft[], renumbers: boolean): void {
+  const seen = new Map<string, { line: number; count: number }>();
+  for (const draft of drafts) {
+    const first = seen.get(draft.id);
+    if (first) {
+      const { id, line } = draft;
+      const cause = `Task ${id} is repeated: line ${first.line} has the same id.`;
+      if (!renumbers) throw refusalAt(source, line, `${cause} Give each task an id of its own.`);
+      while (seen.has(draft.id)) draft.id = `${id}_${++first.count}`;
+      warnAt(source, line, `${cause} This one is called ${draft.id}.`);
+    }
+    seen.set(draft.id, { line: draft.line, count: 1 });
+  }
+}
+
+/** One warning for each section that has boxes outside any task. */
+function warnOfBoxes(source: Source, boxes: Block[]): void {
+  const sections = new Map<Block | null, { line: number; count: number }>();
+  for (const { section, line } of boxes) {
+    const { count = 0, line: first = line } = sections.get(section) ?? {};
+    sections.set(section, { line: first, count: count + 1 });
+  }
+  for (const [section, { line, count }] of sections) {
+    const place = section ? ` under "${section.text.slice(0, 60)}"` : '';
+    const message =
+      count === 1
+        ? `1 box${place} was not read as a task.`
+        : `${count} boxes${place} were not read as tasks.`;
+    warnAt(source, line, message);
+  }
+}
+
+/** A file called tasks.md is known by its folder. */
+function titleFromPath(path: string | undefined): string {
+  if (path === undefined || path === 'stdin') return '';
+  const name = basename(path, extname(path));
+  const folder = basename(dirname(path));
+  return name === 'tasks' && !folder.startsWith('.') ? folder : name;
+}

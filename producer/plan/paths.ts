@@ -1,0 +1,129 @@
+import type { TaskFile } from '../../core/plan.ts';
+import { codeSpans, plainText } from './inline.ts';
+
+type Action = TaskFile['action'];
+
+const ACTIONS: [Action, RegExp][] = [
+  ['CREATE', /^(?:creat(?:e|ed)|new)$/],
+  ['UPDATE', /^(?:updated?|modify|modified|edit|change|rewrite|refactor|extend|existing)$/],
+  ['DELETE', /^(?:deleted?|removed?)$/],
+];
+const NOT_A_TARGET =
+  /^(?:ref(?:erences?)?|check|read|see|review|verify|inspect|mirror|pattern|consult|uses?|keep|run|no(?:ne|te)?|n\/a|do not|unchanged|context|spec)\b(?![./_-]\w)/i;
+const EXTENSION =
+  /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kts?|swift|cs|c|h|cc|[ch]pp|php|dart|exs?|lua|sh|ps1|sql|vue|svelte|astro|html|s?css|mdx?|rst|txt|jsonc?|ya?ml|toml|ini|cfg|xml|proto|graphql|prisma|tf|gradle|csproj|lock|mod|example)$/i;
+const WELL_KNOWN = /^(?:Makefile|Dockerfile|Justfile|Gemfile|Procfile|LICENSE|README|\.[a-z][\w.-]+)$/;
+const PRODUCT = /^(?:node|next|vue|nuxt|react|express|three|chart|d3|nest|alpine)\.js$/i;
+const LOCATION = /(?::~?L?\d[\d,:+~L–-]{0,60}|#L\d[\dL-]{0,20}|::?[A-Za-z_][\w:.()]{0,80})$/;
+
+/** The action that a word such as "Modify" plainly names. */
+export function actionNamed(word: string): Action {
+  return ACTIONS.find(([, pattern]) => pattern.test(word.toLowerCase()))?.[0] ?? null;
+}
+
+/** The one action in a label such as "Files to create". "Create or modify" gives none. */
+export function actionIn(label: string): Action {
+  if (/\b(?:if|or|optional(?:ly)?|possibly|maybe|may|only)\b/i.test(label)) return null;
+  const [only = null, second] = new Set(label.split(/[^a-z]+/i).flatMap((word) => actionNamed(word) ?? []));
+  return second ? null : only;
+}
+
+/** The targets in one entry of a file list, such as "Modify: `a.ts:4-9` (add x)" or "a.rs (new), b.rs". */
+export function readFileEntry(entry: string, listAction: Action): TaskFile[] {
+  const text = plainText(entry);
+  if (NOT_A_TARGET.test(text)) return [];
+  const [lead = '', label = ''] = /^([a-z][a-z /()]{1,40})(?:[:：] *(?=[^\d:])| (?=`))/i.exec(text) ?? [];
+  const list = text.slice(lead.length);
+  const files: TaskFile[] = [];
+  const pieces = splitList(list);
+  const hedged = /\b(?:if|or)\b/i.test(list.replace(/`[^`]*`/g, '').slice(0, 200));
+  for (const piece of pieces) {
+    const span = codeSpans(piece)[0];
+    const word =
+      span?.start === 0 ? span.code : (piece.split(/ (?![^ ]*$(?<=\.\w{1,5}))| (?=[(—–-])/)[0] ?? '');
+    const rest = piece.slice(span?.start === 0 ? span.end : word.length);
+    const path = cleanPath(word);
+    const alone = rest === '' && pieces.length === 1 && (span !== undefined || !path.includes(' '));
+    if (!isPath(path, span?.start === 0, alone && span !== undefined)) {
+      files.push(
+        ...pathsIn(piece.replace(/\([^()]*\)/g, '')).map((found) => ({ path: found, action: null })),
+      );
+      continue;
+    }
+    const remark = /^ ?(?:\(|[—–-] )(\w+)(?: file)?(?:\)|$|,| [—–-])/.exec(rest)?.[1] ?? '';
+    const action = actionNamed(remark) ?? (label ? actionIn(label) : listAction);
+    if (!/^ ?\((?:reference|read.only|no changes?|unchanged)/i.test(rest)) {
+      files.push({ path, action: hedged ? null : action });
+    }
+    if (/^ ?(?:\([^()]*\) ?)?(?:[—–:：]|-{1,2} )/.test(rest)) break;
+  }
+  return files;
+}
+
+/** The files that a sentence names, other than those it only points to. */
+export function pathsIn(sentence: string): string[] {
+  const paths: string[] = [];
+  const text = plainText(sentence);
+  for (const { 0: word, index } of text.matchAll(/`[^`]{1,4000}`|[^\s`,;，、。（）：]+/g)) {
+    if (!/[./]|file/.test(word) || word.length > 300) continue;
+    const quoted = word.startsWith('`');
+    const path = cleanPath(quoted ? word.slice(1, -1) : trimWord(word));
+    const cited = /\b(?:per|see|like|mirror(?:ing)?|following) $/i.test(
+      text.slice(Math.max(0, index - 12), index),
+    );
+    const sure =
+      EXTENSION.test(path) ||
+      /\/.*(?:\.[a-z]\w{0,9}|\/|file)$/.test(path) ||
+      /^\.(?:env|\w+ignore|\w+rc)|^[A-Z][a-z]+file$/.test(path);
+    if (sure && !cited && !/^[/~@]|\s/.test(path) && isPath(path, quoted, false)) paths.push(path);
+  }
+  return paths;
+}
+
+/** Only one plain file can be held to an action. */
+export function isOneFile(path: string): boolean {
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  const pattern = /[*?{}<>]|(?<!\[)\.\.\.|…|\[timestamp\]|YYYY|XXX|NNN|TIMESTAMP/;
+  return name !== '' && !pattern.test(path);
+}
+
+export function cleanPath(word: string): string {
+  return word
+    .trim()
+    .replace(/ \((?:lines?|new)[^()]{0,40}\)$/i, '')
+    .replace(/, (?=\d)/g, ',')
+    .replace(LOCATION, '')
+    .replace(/:$/, '')
+    .replace(/\\(?=[\w.[])/g, '/')
+    .replace(/^\.\//, '');
+}
+
+function isPath(path: string, quoted: boolean, alone: boolean): boolean {
+  if (path === '' || path.length > 300 || /^(?:n\/a|none|tbd|-|and\/or)$|:\/\/|\(\)|[=|"]/i.test(path))
+    return false;
+  if (PRODUCT.test(path) || (EXTENSION.test(path) && /^\.\w+$/.test(path))) return false;
+  if (path.includes(' '))
+    return quoted && /\.\w{1,10}$/.test(path) && !/ -|^(?:npm|npx|git|node|cat) /.test(path);
+  if (alone || EXTENSION.test(path) || WELL_KNOWN.test(path)) return true;
+  return quoted
+    ? /\/|\.[a-z]\w{0,9}$/.test(path)
+    : /\w\.[a-z]\w{1,9}$|\/$|^[a-z.][\w.-]*\/[\w./*[\]-]+$/.test(path);
+}
+
+function trimWord(word: string): string {
+  const inner = word.replace(/^["'(]{1,3}(?![\w-]+\)\/)/, '').replace(/["').:!?]{1,5}$/, '');
+  // Chinese, Japanese and Korean run words into the path that they follow.
+  return /^([\w./-]+\.\w+)[^\p{ASCII}]+$/u.exec(inner)?.[1] ?? inner;
+}
+
+/** Splits at commas, "and" and "or" that are outside back-ticks and brackets. */
+function splitList(list: string): string[] {
+  const pieces = [''];
+  for (const [token] of list.matchAll(
+    /`[^`]{1,4000}`|\([^()]{0,500}\)|\{[^{}]{0,200}\}| (?:and|or|\+|&|→|->) |[^`({,;、， ]+|./gs,
+  )) {
+    if (/^(?:[,;、，]| \S+ )$/.test(token)) pieces.push('');
+    else pieces[pieces.length - 1] += token;
+  }
+  return pieces.flatMap((piece) => piece.trim() || []);
+}

@@ -1,0 +1,49 @@
+import { Refusal } from '../../core/errors.ts';
+import { parseJsonTree } from '../json-tree.ts';
+import type { JsonDialect, MarkdownDialect, Reading } from './dialect.ts';
+import { breakdown } from './dialects/breakdown.ts';
+import { plainText } from './inline.ts';
+import { readBlocks } from './markdown.ts';
+import { readFrontMatter, readHeaderLines } from './meta.ts';
+import type { Reader } from './set-field.ts';
+import { warnAt } from './source.ts';
+
+/** The first that detects a document reads it, so those with the surest signs come first. */
+const MARKDOWN: MarkdownDialect[] = [breakdown];
+const JSON_DIALECTS: JsonDialect[] = [];
+
+export const DIALECT_NAMES = [...MARKDOWN, ...JSON_DIALECTS].map(({ name }) => name).sort();
+
+export interface DialectReading extends Reading {
+  dialect: MarkdownDialect | JsonDialect;
+}
+
+/** Reads a spec in the dialect of that name, or else in the one that it shows. Null if it shows none. */
+export function readDialect(reader: Reader, name: string | undefined): DialectReading | null {
+  if (name !== undefined && !DIALECT_NAMES.includes(name)) {
+    throw new Refusal(`There is no dialect "${name}". Use one of ${DIALECT_NAMES.join(', ')}.`);
+  }
+  const isJson = /^(?:\{(?![{%])|\/[/*]|\[\s*[{"\]])/.test(reader.text.trimStart());
+  return isJson ? readJson(reader, name) : readMarkdown(reader, name);
+}
+
+function readJson(reader: Reader, name: string | undefined): DialectReading | null {
+  const tree = parseJsonTree(reader.text, reader.path, (key, line, firstLine) =>
+    warnAt(reader, line, `"${key}" is also set on line ${firstLine}. Only this one was read.`),
+  );
+  const dialect = JSON_DIALECTS.find((each) => (name ? each.name === name : each.detect(tree)));
+  return dialect ? { dialect, ...dialect.read(reader, tree) } : null;
+}
+
+function readMarkdown(reader: Reader, name: string | undefined): DialectReading | null {
+  const { meta, firstLine } = readFrontMatter(reader);
+  const blocks = readBlocks(reader, firstLine);
+  const dialect = MARKDOWN.find((each) => (name ? each.name === name : each.detect(blocks)));
+  if (!dialect) return null;
+  const reading = dialect.read(reader, blocks);
+  const firstTask = reading.drafts[0]?.line ?? 0;
+  const head = blocks.filter(({ line }) => line < firstTask);
+  const heading = head.find(({ level }) => level === 1);
+  const title = heading ? plainText(heading.text) : typeof meta.title === 'string' ? meta.title : undefined;
+  return { dialect, title, meta: { ...readHeaderLines(head), ...meta }, ...reading };
+}

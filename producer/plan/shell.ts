@@ -1,0 +1,117 @@
+/** Programs whose name at the start of a line shows that it is a command. */
+const PROGRAMS =
+  /^(?:npm|npx|pnpm|pnpx|yarn|bunx?|deno|node|tsx|tsc|vitest|jest|mocha|eslint|biome|prettier|playwright|turbo|nx|python[\d.]*|pytest|pip3?|uvx?|poetry|tox|ruff|mypy|pyright|black|flake8|cargo|go|gofmt|golangci-lint|make|just|cmake|ctest|mvnw?|gradlew?|dotnet|swift|xcodebuild|flutter|dart|fvm|bundle|rake|rspec|rubocop|ruby|rails|mix|php|phpunit|composer|zig|bazel|buf|protoc|sqlc|terraform|helm|shellcheck|bats|bash|sh|zsh|git|grep|rg|test|ls|cat|diff|cmp|jq|wc|find|echo|printf|cd|curl|docker|true|false|exit|sleep|env|timeout|\[)$/;
+/** Programs that are also ordinary words, and so need more than their name when they have no back-ticks. */
+const BARE_FORMS: Record<string, RegExp> = {
+  go: /^go (?:test|build|vet|generate|mod|get|run)\b/,
+  make: /^make(?: (?!sure|it|the|an?\b|certain)[\w:-]+)?$/,
+  just: /^just [\w:-]+$/,
+  node: /^node (?:-|\S+\.\w+)/,
+  exit: /^exit \d+$/,
+};
+const WORDS = /^(?:test|find|diff|cat|echo|sleep|env|timeout|black|swift|bundle|mix|rails|helm|\[)$/;
+
+const VERIFIES =
+  /^(?:(?:npm|pnpm|yarn|bun|deno|turbo|nx|make|just|rake|mix|composer|cargo|go|dotnet|swift|flutter|dart|zig|bazel|(?:\.\/)?(?:mvnw?|gradlew?)) (?:\S+ ){0,5}?[\w:-]*(?:tests?|build|lint|check|typecheck|tsc|vitest|jest|eslint|clippy|vet|analy[sz]e|validate|verify|compile\w*)\b|(?:\S*\/)?(?:pytest|vitest|jest|mocha|tsc|eslint|mypy|pyright|flake8|tox|rspec|rubocop|phpunit|ctest|bats|shellcheck|unittest|golangci-lint)(?: |$)|(?:ruff|biome) (?:check|ci)|playwright test|php artisan test|node (?:--test|--check)|(?:(?:node|bash|sh|tsx|python3?) |\.\/)\S*test)/;
+const CHANGES =
+  /^(?:(?:npm|pnpm|yarn|bun) (?:\S+ ){0,2}?(?:install|i|add|remove|uninstall)(?: |$)|(?:uv|poetry|cargo|bundle) (?:add|remove|lock)\b|go (?:-C \S+ )?(?:get|mod (?:tidy|init)|generate)\b|composer require|dotnet add|(?:flutter|dart) pub (?:add|get)|(?:npm run|pnpm(?: run)?|yarn|bun run|make|just) (?:[\w-]+:)?(?:gen|generate|codegen)\b|(?:prisma|drizzle-kit|buf|sqlc|rails) generate|protoc |shadcn(?:-ui)?(?:@\w+)? add|dart run build_runner build|\S* ?manage\.py makemigrations)/;
+const NEVER_ENDS =
+  /^(?:(?:npm|pnpm|yarn|bun|make|just|turbo|deno)(?: (?:--filter|-F|-w|--prefix|-C) \S+)?(?: run| task)? (?:[\w-]+[: ])??(?:dev|start|serve|preview|watch|storybook|studio)(?::\S+)?(?: |$)|(?:next|nuxt|astro|vite|wrangler|expo|ng|mkdocs|tauri|prisma) (?:dev|start|serve|preview|studio)|vite$|(?:uvicorn|gunicorn|nodemon|http\.server|streamlit|open|xdg-open|code|vim)(?: |$)|(?:flask|flutter) run|rails s(?:erver)?\b|cargo watch|tail -f|docker[ -]compose (?:\S+ ){0,4}?up|(?:tsc|jest|vitest) (?:\S+ ){0,5}?(?:-w|watch)\b)|runserver| --watch(?:All)?(?![=\w])| --ui\b/;
+const HAS_EFFECTS =
+  /^(?:git (?:add|commit|push|pull|checkout|switch|merge|rebase|tag|stash|reset|worktree|rm|mv)|gh |sudo |ssh |kubectl |terraform apply|(?:npm|pnpm|yarn|cargo) (?:run )?(?:publish|deploy))|^(?:npm|pnpm|yarn|bun) .{0,80} (?:-g|--global)\b/;
+const WRAPPERS =
+  /^(?:\(|[A-Z_][A-Z\d_]*=\S* |(?:npx(?: -y| --yes)?|bunx|pnpm (?:exec|dlx)|(?:uv|poetry|pipenv) run|bundle exec|\S*python[\d.]* -m|fvm|time|timeout \d+s?) ){1,6}/;
+
+/** For text in back-ticks or a shell fence. */
+export function looksLikeCommand(code: string): boolean {
+  const [first = '', second] = code.replace(/^(?:[(!] ?|[A-Z_][A-Z\d_]*=\S* ){1,6}/, '').split(' ', 2);
+  if (/^(?:\.\/|\.?venv\/bin\/|(?:vendor\/)?bin\/|node_modules\/\.bin\/)\S/.test(first)) {
+    return !/\.(?:[jt]sx?|json|md|ya?ml)$|\/$/.test(first);
+  }
+  if (!PROGRAMS.test(first)) return false;
+  return second !== undefined || /^(?:make|true|false)$/.test(first) || isVerifier(code);
+}
+
+/** For text with nothing to mark it as code, where a sentence must never pass. */
+export function looksLikeBareCommand(text: string): boolean {
+  if (!looksLikeCommand(text) || text.includes('`')) return false;
+  const first = text.split(' ', 1)[0] ?? '';
+  const unquoted = withoutQuotes(text);
+  const prose =
+    /[^\p{ASCII}]|, | \(|\.$(?<=\w\.)| (?:the|an?|is|are|and|or|with|for|to|in|of|on|that|no|all|should|must|has|shows|returns|works|prints|still|can|does|fails?)(?= |$)/u;
+  if (prose.test(unquoted)) return false;
+  return (
+    BARE_FORMS[first]?.test(stagesOf(text)[0] ?? '') ??
+    (!WORDS.test(first) || /^\S+ (?:-|\S*[./\d"])/.test(text))
+  );
+}
+
+/** A test runner, compiler or linter that leaves the files as they are. */
+export function isVerifier(command: string): boolean {
+  const stages = stagesOf(command);
+  const rewrites = / --(?:fix|write|update-?[sS]napshots?)\b|:fix\b/.test(command);
+  return !rewrites && !isGenerator(command) && stages.some((stage) => VERIFIES.test(stage));
+}
+
+/** An installer or a code generator. */
+export function isGenerator(command: string): boolean {
+  const stages = stagesOf(command).filter((stage) => !stage.startsWith('cd '));
+  return stages.length > 0 && stages.every((stage) => CHANGES.test(stage));
+}
+
+/** Why a command cannot be run unattended, if it cannot. */
+export function obstacleTo(command: string): string | null {
+  const bare = withoutQuotes(command).replaceAll('{file}', 'file');
+  const stages = stagesOf(command);
+  const startsServer = /[^&>]&(?![&>])/.test(bare);
+  if (
+    /<[\w-]+(?: [\w-]+){0,4}>|(?<![$%])\{[a-z][\w -]*\}|(?:^| )(?:\.\.\.|…)(?: |$)|\bpath\/to\/|\bYOUR_| \[[a-z][\w -]*\](?: |$)/.test(
+      bare,
+    )
+  ) {
+    return 'has a placeholder';
+  }
+  if (!startsServer && stages.some((stage) => NEVER_ENDS.test(stage))) return 'never ends by itself';
+  if (stages.some((stage) => HAS_EFFECTS.test(stage))) return 'acts outside the working tree';
+  if (/\bcd (?:~|\/(?:Users|home)\/|[A-Z]:)/.test(command)) return "names a folder on its author's machine";
+  const callsServer = /^(?:curl|wget|http) /.test(stages.find((stage) => !stage.startsWith('cd ')) ?? '');
+  return callsServer && !startsServer ? 'needs a running server' : null;
+}
+
+/** The commands of a shell fence. A `cd` or `export` holds for the lines after it. */
+export function scriptCommands(script: string): string[] {
+  if (/<<|^ *(?:for|while|if) /m.test(script)) return [];
+  const lines = script
+    .replace(/\\\n */g, '')
+    .split('\n')
+    .map((line) => line.trim());
+  const prompted = lines.some((line) => line.startsWith('$ '));
+  const commands: string[] = [];
+  let prefix = '';
+  for (const line of prompted ? lines.filter((each) => each.startsWith('$ ')) : lines) {
+    const command = line
+      .replace(/^\$ /, '')
+      .replace(/(?:^| )#(?: [^"']*)?$|^#.*/, '')
+      .trim();
+    if (/["']/.test(withoutQuotes(command))) return [];
+    if (/^(?:cd|export|source) [^&;]+$/.test(command) && prefix.length < 500) prefix += `${command} && `;
+    else if (looksLikeCommand(command)) commands.push(prefix + command);
+  }
+  return commands;
+}
+
+/** One argument to the shell, whatever it holds. */
+export function quoteArgument(path: string): string {
+  const safe = path.startsWith('-') ? `./${path}` : path;
+  return /^[\w./-]+$/.test(safe) ? safe : `'${safe.replaceAll("'", `'\\''`)}'`;
+}
+
+function stagesOf(command: string): string[] {
+  return withoutQuotes(command.slice(0, 4000))
+    .split(/&&|\|\|?|[;\n]/)
+    .map((stage) => stage.trim().replace(WRAPPERS, ''));
+}
+
+function withoutQuotes(command: string): string {
+  return command.replace(/"(?:[^"\\]|\\.){0,4000}"|'[^']{0,4000}'/g, 'Q');
+}

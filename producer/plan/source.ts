@@ -1,0 +1,32 @@
+import { Refusal } from '../../core/errors.ts';
+
+export const MAX_SPEC_BYTES = 5 * 1024 * 1024;
+const MAX_TASKS = 10_000;
+
+/** A spec being read: its normalised text, and what there is to say about it so far. */
+export interface Source {
+  path: string;
+  text: string;
+  lines: string[];
+  warnings: string[];
+}
+
+export function refusalAt(source: { path: string }, line: number, message: string): Refusal {
+  return new Refusal(`${source.path}:${line}: ${message}`);
+}
+
+export function warnAt(source: Source, line: number, message: string): void {
+  source.warnings.push(`${source.path}:${line}: ${message}`);
+}
+
+export function tooLarge(path: string): Refusal {
+  return refusalAt({ path }, 1, 'The spec is larger than 5 MB. Split it into several specs.');
+}
+
+/** Call this with the lines on which tasks start, before their bodies are read. */
+export function limitTasks(source: Source, starts: readonly { line: number }[]): void {
+  const extra = starts[MAX_TASKS];
+  if (extra) {
+    throw refusalAt(source, extra.line, 'The spec has more than 10,000 tasks. Split it into several specs.');
+  }
+}

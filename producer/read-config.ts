@@ -1,0 +1,30 @@
+import { type Config, configSchema } from '../core/config.ts';
+import { codeOf } from '../core/errors.ts';
+import { decodeText } from './decode.ts';
+import { refusalAt } from './plan/source.ts';
+import { readFileUpTo } from './read-file.ts';
+import { parseJsonFile } from './read-json.ts';
+
+const MAX_CONFIG_BYTES = 1024 * 1024;
+
+export function parseConfig(bytes: Uint8Array, path: string): Config {
+  if (bytes.length > MAX_CONFIG_BYTES) throw tooLarge(path);
+  if (decodeText(bytes, path).trim() === '') return configSchema.parse({});
+  return parseJsonFile(configSchema, bytes, path);
+}
+
+/** Gives null for a missing file that is `optional`. */
+export async function readConfigFile(path: string, options: { optional: boolean }): Promise<Config | null> {
+  try {
+    const bytes = await readFileUpTo(path, MAX_CONFIG_BYTES);
+    if (!bytes) throw tooLarge(path);
+    return parseConfig(bytes, path);
+  } catch (error) {
+    if (options.optional && codeOf(error) === 'ENOENT') return null;
+    throw error;
+  }
+}
+
+function tooLarge(path: string): Error {
+  return refusalAt({ path }, 1, 'The config is larger than 1 MB. Check that this is the right file.');
+}
