@@ -50,10 +50,4 @@ function writeRepository(gitDir: string, { mirror, commit }: Layer): void {
   mkdirSync(join(gitDir, 'refs'));
   writeFileSync(join(gitDir, 'objects', 'info', 'alternates'), `${join(mirror.path, 'objects')}\n`);
   writeFileSync(join(gitDir, 'HEAD'), commit === NO_COMMIT ? 'ref: refs/heads/main\n' : `${commit}\n`);
-  if (commit.length === 64) {
-    writeFileSync(
-      join(gitDir, 'config'),
-      '[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256\n',
-    );
-  }
 }

@@ -1,4 +1,4 @@
-import { chmodSync, lstatSync, readdirSync, realpathSync, rmSync, type Stats } from 'node:fs';
+import { lstatSync, realpathSync, rmSync, type Stats } from 'node:fs';
 import { chmod, readdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
@@ -24,6 +24,7 @@ export async function walk(
 /** Removes whatever is at a path, even folders that a check made read-only. Follows no link. */
 export async function remove(path: string): Promise<void> {
   const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (!stats && path.includes('\uFFFD')) throw new Error(`The name of ${path} is not UTF-8.`);
   if (!stats) return;
   if (!stats.isDirectory()) return rmSync(path, { force: true });
   const options = { recursive: true, force: true, maxRetries: 3 };
@@ -38,11 +39,6 @@ export async function remove(path: string): Promise<void> {
     });
     await rm(path, options);
   }
-}
-
-export async function empty(folder: string): Promise<void> {
-  chmodSync(folder, 0o700);
-  for (const name of readdirSync(folder)) await remove(join(folder, name));
 }
 
 /** What is at a path in a tree, unless the way there leads through a link that a check may have planted. */

@@ -27,7 +27,7 @@ export async function prepareLfs(
 
   // In the mirror, which has no working tree that a check could have left an .lfsconfig in.
   const url = mirror.origin.startsWith('/') ? pathToFileURL(mirror.origin).href : mirror.origin;
-  const fetch = { cwd: mirror.path, userConfig: true, signal, config: { ...config, 'remote.lfs.url': url } };
+  const fetch = { cwd: mirror.path, userConfig: true, signal, config: { 'remote.lfs.url': url } };
   const { exitCode, stderr } = await tryGit(['lfs', 'fetch', 'lfs', commit], fetch);
   if (exitCode === 0) return config;
   throw new BuildStop(
@@ -37,7 +37,7 @@ export async function prepareLfs(
   );
 }
 
-export async function lfsConfig({ mirror, commit }: Layer): Promise<Record<string, string>> {
+async function lfsConfig({ mirror, commit }: Layer): Promise<Record<string, string>> {
   if (!(await usesLfs(mirror, commit))) return {};
   return {
     'filter.lfs.process': 'git-lfs filter-process',

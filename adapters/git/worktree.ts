@@ -3,7 +3,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { checkOut } from './worktree-checkout.ts';
-import { empty, remove, statInside } from './worktree-files.ts';
+import { remove, statInside } from './worktree-files.ts';
 import { restoreInventory, takeInventory } from './worktree-inventory.ts';
 import type { Layer } from './worktree-layers.ts';
 import { findStrays } from './worktree-strays.ts';
@@ -98,7 +98,10 @@ export class Worktree {
       if (paths.length > 0 && !(await restoreInventory(this.tree, paths, await this.#readInventory()))) {
         await this.#uninstall();
       }
-      await empty(this.tmp);
+      if (readdirSync(this.tmp).length > 0) {
+        await remove(this.tmp);
+        mkdirSync(this.tmp);
+      }
     } catch {
       // Whatever a check did that we cannot undo, starting afresh does.
       this.#state = null;

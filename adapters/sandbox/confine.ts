@@ -20,6 +20,9 @@ interface Confinement {
   rules: Config['sandbox'];
 }
 
+/** Short, because the path of a Unix socket in it has to fit in 108 bytes. */
+const SANDBOX_TMP = '/tmp/check';
+
 /** The environment and the sandbox of one command in a worktree. */
 export function confine(confinement: Confinement): Omit<CommandOptions, 'timeoutMs' | 'signal'> {
   const { worktree, downloads, role, sandbox, rules } = confinement;
@@ -27,9 +30,11 @@ export function confine(confinement: Confinement): Omit<CommandOptions, 'timeout
   const network = role === 'installer' || rules.network;
   const inputs = join(folder, 'inputs');
   const scrubbed = scrubEnvironment(confinement.env, { named: rules.env, network });
+  // `npx specmill` puts the checkout's own tools on PATH, and they are not the commit's.
+  const usersTools = join(worktree.layers[0]?.mirror.origin ?? tree, 'node_modules', '.bin');
   const path = (scrubbed.PATH ?? '/usr/local/bin:/usr/bin:/bin')
     .split(delimiter)
-    .filter((one) => isAbsolute(one));
+    .filter((one) => isAbsolute(one) && one !== usersTools);
   const env: Record<string, string> = {
     ...scrubbed,
     ...(confinement.inputs && writeInputs(inputs, confinement.inputs)),
@@ -43,7 +48,8 @@ export function confine(confinement: Confinement): Omit<CommandOptions, 'timeout
 
   const home = userHome(confinement.env);
   const mounts: Mount[] = [
-    { type: 'write', source: tmp, path: '/tmp' },
+    { type: 'empty', path: '/tmp' },
+    { type: 'write', source: tmp, path: SANDBOX_TMP },
     ...(sandbox.mounts.some((mount) => mount.path === home) ? [] : [{ type: 'empty', path: home } as const]),
     ...sandbox.mounts,
     ...cacheMounts(confinement.env, downloads, role),
@@ -56,7 +62,7 @@ export function confine(confinement: Confinement): Omit<CommandOptions, 'timeout
   const { CARGO_HOME, GOPATH, ...rest } = env;
   return {
     ...bare,
-    env: { ...rest, HOME: home, TMPDIR: '/tmp' },
+    env: { ...rest, HOME: home, TMPDIR: SANDBOX_TMP, CARGO_NET_OFFLINE: String(!network) },
     sandbox: sandboxArguments(sandbox.program, { mounts, network, cwd: tree }),
   };
 }

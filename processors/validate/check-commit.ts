@@ -61,6 +61,12 @@ export async function checkCommit(site: Site, request: CheckRequest): Promise<Ch
     const verdicts = await runChecks(site, worktree, groups, {
       request,
       recall,
+      async startOver() {
+        // Artifacts, and the ignored files that generators wrote, have to last to the end.
+        if (!cacheable) return worktree.restoreTracked();
+        const again = await install(site, worktree, plan);
+        if (again.failure) throw setupStop(again.failure, commit);
+      },
       async onVerdict(check, verdict) {
         if (!changedManifests) await stopIfProgramIsMissing(site, request, verdict);
         if (cacheable && verdict.exitCode !== null) fresh.set(keyOf(check), verdict);

@@ -16,6 +16,14 @@ export interface CheckGroup {
 
 type Recall = (check: Check) => Verdict | undefined;
 
+interface Hooks {
+  request: CheckRequest;
+  recall: Recall;
+  /** Undoes whatever the checks so far have written. */
+  startOver(): Promise<void>;
+  onVerdict(check: Check, verdict: Verdict): Promise<void>;
+}
+
 /** Every verdict that `runChecks` would give, if none of them needs a run. */
 export function recallAll(groups: CheckGroup[], recall: Recall, request: CheckRequest): Verdict[] | null {
   const verdicts: Verdict[] = [];
@@ -32,21 +40,29 @@ export async function runChecks(
   site: Site,
   worktree: Worktree,
   groups: CheckGroup[],
-  {
-    request,
-    recall,
-    onVerdict,
-  }: { request: CheckRequest; recall: Recall; onVerdict(check: Check, verdict: Verdict): Promise<void> },
+  { request, recall, startOver, onVerdict }: Hooks,
 ): Promise<Verdict[]> {
   const place = { worktree, downloads: site.pool.downloads, inputs: request.inputs };
   const finished = new Map<string, Judge>();
   const verdicts: Verdict[] = [];
+  let touched = false;
   for (const group of groups) {
     const recalled = recallGroup(group, recall, request);
     verdicts.push(...(recalled ?? []));
+    // The project's checks must hold on a fresh checkout, unless one of them has already built something.
+    if (
+      !recalled &&
+      finished.size > 0 &&
+      group.checks.length > 0 &&
+      !group.checks.some(({ command }) => finished.has(command))
+    ) {
+      await startOver();
+      touched = false;
+    }
     for (const check of recalled ? [] : group.checks) {
       const before = finished.get(check.command);
-      if (!before && finished.size > 0) await worktree.restoreTracked();
+      if (!before && touched) await worktree.restoreTracked();
+      touched ||= !before;
       const judge = before ?? (await site.shell.run(place, check.command, 'check'));
       finished.set(check.command, judge);
       const verdict = judge(check.expected, group.source);

@@ -1,0 +1,117 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { pino } from 'pino';
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { openMirrors } from '../../adapters/git/mirrors.ts';
+import { findBubblewrap, findProgram } from '../../adapters/sandbox/bubblewrap.ts';
+import { buildOptionsSchema } from '../../core/build-options.ts';
+import { configSchema } from '../../core/config.ts';
+import { readSettings } from '../../core/settings.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import { withBuild } from '../../db/build-tx.ts';
+import { openStore } from '../../db/open-store.ts';
+import { builds } from '../../db/schema/builds.ts';
+import type { Store } from '../../db/store.ts';
+import { listWarnings } from '../../db/warnings.ts';
+import { type CheckRequest, openChecker } from '../../processors/validate/checker.ts';
+import type { Repo } from './repo.ts';
+import { createTestEnv, oneBackend } from './store.ts';
+
+const everything = process.env.SPECMILL_TEST_EVERYTHING === '1';
+
+/** True under SPECMILL_TEST_EVERYTHING, so that a missing tool fails the test instead of skipping it. */
+export const has = (program: string) => everything || findProgram(program, process.env) !== undefined;
+export const hasSandbox = everything || 'program' in (await findBubblewrap(process.env));
+
+/** Gives a file's tests a real checker over one store. */
+export function useChecker() {
+  let store: Store;
+  let cleanup: () => Promise<void>;
+  beforeAll(async () => {
+    const made = await createTestEnv(oneBackend);
+    cleanup = made.cleanup;
+    store = await openStore(readSettings(made.env), { role: 'run' });
+  });
+  afterAll(async () => {
+    await store?.close();
+    await cleanup?.();
+  });
+
+  return async function open(
+    repo: Repo,
+    config: object = {},
+    options: { env?: Record<string, string>; requireSandbox?: boolean } = {},
+  ) {
+    const made = await createTestEnv('embedded');
+    const env = { ...made.env, ...options.env };
+    const home = env.SPECMILL_HOME!;
+    await mkdir(home, { recursive: true });
+    const mirrors = openMirrors(home);
+    const checker = openChecker({ home, env, requireSandbox: options.requireSandbox ?? false });
+    onTestFinished(async () => {
+      await checker.close();
+      await mirrors.close();
+      await made.cleanup();
+    });
+    const [build] = await store.db
+      .insert(builds)
+      .values({
+        ...{
+          id: randomUUID(),
+          specId: 's',
+          specPath: 's.md',
+          title: 'S',
+          branch: randomUUID(),
+          queuePrefix: 'none',
+        },
+        ...{ repo: repo.path, baseCommit: repo.head, headCommit: repo.head },
+        options: buildOptionsSchema.parse({}),
+        config: configSchema.parse(config),
+      })
+      .returning();
+    const controller = new AbortController();
+    const run: any = {
+      pod: { db: store.db, mirrors },
+      build,
+      log: pino({ level: 'silent' }),
+      signal: controller.signal,
+      async mirrorWith(...commits: string[]) {
+        const mirror = await mirrors.open(repo.path);
+        for (const commit of commits) await mirror.fetch(commit);
+        return mirror;
+      },
+      record: (act: any) => withBuild(store.db, build!.id, act),
+    };
+    const check = (request: Partial<CheckRequest> = {}) =>
+      checker.check(run, {
+        ...{ commit: repo.head, parent: build!.baseCommit, purpose: 'candidate', mayAmend: true },
+        ...{ ownChecks: [], projectChecks: true, knownChecks: [], commands: [] },
+        ...request,
+      });
+    const verdicts = async (request: Partial<CheckRequest> = {}): Promise<Verdict[]> => {
+      const outcome = await check(request);
+      if (outcome.type !== 'checked') expect.fail(`Amended: ${outcome.files.map(({ path }) => path)}`);
+      return outcome.verdicts;
+    };
+    return {
+      ...{ checker, run, controller, env, home, check, verdicts, db: store.db, buildId: build!.id },
+      pools: join(home, 'worktrees'),
+      baseline: () => verdicts({ purpose: 'baseline', parent: null }),
+      warnings: () => listWarnings(store.db, build!.id),
+      /** One command as a task's own check. */
+      sh: async (command: string, expected: string | null = null) =>
+        (await verdicts({ ownChecks: [{ command, expected }], projectChecks: false }))[0]!,
+      async amendment(request: Partial<CheckRequest> = {}) {
+        const outcome = await check(request);
+        if (outcome.type !== 'amended') expect.fail(`Not amended: ${JSON.stringify(outcome.verdicts)}`);
+        return Object.fromEntries(
+          outcome.files.map(({ path, content }) => [
+            path,
+            content && Buffer.from(content, 'base64').toString(),
+          ]),
+        );
+      },
+    };
+  };
+}
