@@ -54,6 +54,7 @@ export async function resolveBase(
     ? await resolveCommit(folder, ref ?? 'HEAD')
     : await resolveRemotely(mirror, ref ?? 'HEAD');
   if (commit !== null) {
+    if (!isOid(commit)) throw new Refusal(usesSha256(repository.origin));
     await mirror.fetch(commit);
     return commit;
   }
