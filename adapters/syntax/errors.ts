@@ -1,0 +1,69 @@
+import type { Node } from '@vscode/tree-sitter-wasm';
+import type { ParseError } from 'jsonc-parser';
+import { oneLine, truncate } from '../../core/text.ts';
+import { withTree } from './parse.ts';
+
+export interface SyntaxProblem {
+  /** From 1. */
+  line: number;
+  message: string;
+}
+
+const MAX_CHARACTERS = 500_000;
+const MAX_PROBLEMS = 50;
+const JSON_WITH_COMMENTS =
+  /\.(jsonc|code-workspace)$|(^|\/)([tj]sconfig[^/]*|\.eslintrc|\.babelrc|\.?devcontainer|deno|turbo|tslint|typedoc|appsettings[^/]*|\.vscode\/[^/]+)\.json$/;
+
+/** Empty for a file that parses, and also for an unknown language or a very large file. */
+export async function findSyntaxErrors(path: string, text: string): Promise<SyntaxProblem[]> {
+  if (text.length > MAX_CHARACTERS) return [];
+  if (/\.(jsonc?|code-workspace)$/i.test(path)) return findJsonErrors(text, JSON_WITH_COMMENTS.test(path));
+  if (/\.ya?ml$/i.test(path)) return findYamlErrors(text);
+  return (await withTree(path, text, findTreeErrors)) ?? [];
+}
+
+function findTreeErrors(root: Node): SyntaxProblem[] {
+  const problems: SyntaxProblem[] = [];
+  const pending = [root];
+  for (let node = pending.pop(); node && problems.length < MAX_PROBLEMS; node = pending.pop()) {
+    if (!node.hasError) continue;
+    const line = node.startPosition.row + 1;
+    const faulty = node.children.filter((child): child is Node => child?.hasError === true);
+    if (faulty.length > 0) pending.push(...faulty.slice(0, MAX_PROBLEMS).reverse());
+    else if (node.isMissing) problems.push({ line, message: `missing ${node.type}` });
+    else
+      problems.push({ line, message: `cannot parse \`${truncate(oneLine(node.text.slice(0, 200)), 60)}\`` });
+  }
+  return problems;
+}
+
+async function findJsonErrors(text: string, isLenient: boolean): Promise<SyntaxProblem[]> {
+  const { parse, printParseErrorCode } = await import('jsonc-parser');
+  const errors: ParseError[] = [];
+  try {
+    parse(text, errors, { disallowComments: !isLenient, allowTrailingComma: isLenient });
+  } catch (error) {
+    // Nested deeper than the stack allows.
+    if (!(error instanceof RangeError)) throw error;
+  }
+  return errors.slice(0, MAX_PROBLEMS).map(({ error, offset }) => ({
+    line: lineAt(text, offset),
+    message: printParseErrorCode(error)
+      .replace(/\B[A-Z]/g, ' $&')
+      .toLowerCase(),
+  }));
+}
+
+async function findYamlErrors(text: string): Promise<SyntaxProblem[]> {
+  // A Helm or Jinja template is not YAML until it is rendered.
+  if (/(?<!\$)\{\{|\{%/.test(text)) return [];
+  const { parseAllDocuments } = await import('yaml');
+  return parseAllDocuments(text, { prettyErrors: false, logLevel: 'silent' })
+    .flatMap(({ errors }) => errors)
+    .slice(0, MAX_PROBLEMS)
+    .map(({ message, pos }) => ({ line: lineAt(text, pos[0]), message }));
+}
+
+function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split('\n').length;
+}

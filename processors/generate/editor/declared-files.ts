@@ -1,0 +1,99 @@
+import type { Assignment } from '../../../core/assignment.ts';
+import { type Declaration, listDeclarations } from '../../../core/declared.ts';
+import type { Failure } from '../../../core/failure.ts';
+import { classifyHidden } from '../../../core/file-kinds.ts';
+import { refuseMalformedPath, refusePath } from '../../../core/path-rules.ts';
+import type { Task } from '../../../core/plan.ts';
+import { oneLine } from '../../../core/text.ts';
+import { refuseObstacle } from './access.ts';
+import { Overlay } from './overlay.ts';
+
+/** What makes a task impossible as the spec words it. The overlay has no edits yet. */
+export async function findImpossibleFile(overlay: Overlay, assignment: Assignment): Promise<Failure | null> {
+  for (const file of listBinding(assignment.task)) {
+    const failure = await judgeFile(overlay, assignment, file);
+    if (failure) return failure;
+  }
+  return null;
+}
+
+/** A sentence for each CREATE or DELETE that has not been carried out. */
+export async function listMissedActions(overlay: Overlay, task: Task): Promise<string[]> {
+  // The task's commands run later, and may be what does it.
+  if (task.commands.length > 0) return [];
+  const files = listBinding(task);
+  const missed: string[] = [];
+  for (const { path, action } of files) {
+    const exists = (await overlay.kindOf(path)) !== null;
+    if (
+      action === 'CREATE' &&
+      !exists &&
+      classifyHidden(path) !== 'lockfile' &&
+      !declares(files, 'DELETE', path)
+    ) {
+      missed.push(`The task says to create ${path}, but it was not created.`);
+    }
+    const comesBack = declares(files, 'CREATE', path) || classifyHidden(path) === 'lockfile';
+    if (action === 'DELETE' && exists && !comesBack)
+      missed.push(`The task says to delete ${path}, but it is still there.`);
+  }
+  return missed;
+}
+
+async function judgeFile(
+  overlay: Overlay,
+  { build, task }: Assignment,
+  file: Declaration,
+): Promise<Failure | null> {
+  const { path, action } = file;
+  const fail = (reason: string, failureClass: Failure['class'] = 'fatal'): Failure => ({
+    class: failureClass,
+    cause: 'path',
+    message: oneLine(`Task ${task.id} says to ${action} ${path}, but cannot. ${reason}`),
+    detail: '',
+  });
+  const malformed = refuseMalformedPath(path);
+  if (malformed) return fail(malformed);
+  const files = listBinding(task);
+  const obstacle = await overlay.findObstacle(path);
+  if (obstacle && !declares(files, 'DELETE', obstacle.path))
+    return fail((await refuseObstacle(overlay, path)) ?? '');
+
+  const kind = await overlay.kindOf(path);
+  // Globs such as src/**/*.ts say nothing of a folder, so its files are judged as they are edited.
+  const isFolder = kind === 'folder' || (kind === null && file.isFolder);
+  const refusal = refusePath(path, isFolder ? { protectedPaths: build.config.protectedPaths } : build.config);
+  if (refusal) return fail(refusal);
+  const wasInBase = async () => (await new Overlay(overlay.mirror, build.baseCommit).kindOf(path)) !== null;
+
+  if (kind === null) {
+    const willExist =
+      declares(files, 'CREATE', path) || task.commands.length > 0 || classifyHidden(path) === 'lockfile';
+    if (willExist) return null;
+    if (await wasInBase()) return action === 'DELETE' ? null : fail('An earlier task deleted it.');
+    return fail('It does not exist. Correct the path, or make this task depend on the one that creates it.');
+  }
+  if (isFolder || declares(files, 'DELETE', path)) return null;
+  if (action === 'CREATE' && (await wasInBase())) return fail('It already exists. To change it, say UPDATE.');
+  if (kind === 'link') return fail('It is a symbolic link. Name the file that it points to.');
+  if (kind === 'submodule') return fail('It is a submodule, which is another repository.');
+  if (classifyHidden(path) === 'secret' && (await wasInBase())) {
+    return fail(
+      'It may hold secrets, so the model has no permission to open it. A person must make this change.',
+      'stuck',
+    );
+  }
+  return null;
+}
+
+/** A path that is only mentioned binds nothing, and nor does a pattern. */
+function listBinding(task: Task): Declaration[] {
+  return listDeclarations(task).filter(
+    ({ action, isPattern, path }) => action !== null && !isPattern && path !== '',
+  );
+}
+
+/** Whether the action is declared for the path or for something in it. */
+function declares(files: Declaration[], action: Declaration['action'], path: string): boolean {
+  return files.some((file) => file.action === action && `${file.path}/`.startsWith(`${path}/`));
+}

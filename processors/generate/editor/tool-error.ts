@@ -1,0 +1,4 @@
+import { UserError } from '../../../core/errors.ts';
+
+/** A tool call that cannot be carried out. The model reads the message, and no file has changed. */
+export class ToolError extends UserError {}
