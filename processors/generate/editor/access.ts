@@ -3,7 +3,7 @@ import { type Decoded, decodeText } from '../../../core/encoding.ts';
 import { classifyHidden } from '../../../core/file-kinds.ts';
 import { refuseMalformedPath, refusePath, tidyPath } from '../../../core/path-rules.ts';
 import type { Task } from '../../../core/plan.ts';
-import type { Overlay } from './overlay.ts';
+import type { Overlay } from '../../overlay.ts';
 import { ToolError } from './tool-error.ts';
 
 /** What every tool works on. */

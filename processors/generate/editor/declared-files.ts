@@ -5,8 +5,8 @@ import { classifyHidden } from '../../../core/file-kinds.ts';
 import { refuseMalformedPath, refusePath } from '../../../core/path-rules.ts';
 import type { Task } from '../../../core/plan.ts';
 import { oneLine } from '../../../core/text.ts';
+import { Overlay } from '../../overlay.ts';
 import { refuseObstacle } from './access.ts';
-import { Overlay } from './overlay.ts';
 
 /** What makes a task impossible as the spec words it. The overlay has no edits yet. */
 export async function findImpossibleFile(overlay: Overlay, assignment: Assignment): Promise<Failure | null> {

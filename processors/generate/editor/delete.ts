@@ -1,7 +1,7 @@
 import { findDeclaration } from '../../../core/declared.ts';
 import { plural } from '../../../core/text.ts';
+import type { Overlay } from '../../overlay.ts';
 import { admitPath, type Desk, whyHidden } from './access.ts';
-import type { Overlay } from './overlay.ts';
 import { ToolError } from './tool-error.ts';
 
 export async function deleteFile(desk: Desk, given: string): Promise<string> {

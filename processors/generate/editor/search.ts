@@ -2,9 +2,9 @@ import { runInNewContext } from 'node:vm';
 import { readText } from '../../../core/encoding.ts';
 import { BuildStop, messageOf, Unavailable, UserError } from '../../../core/errors.ts';
 import { matchGlobs } from '../../../core/globs.ts';
+import type { Overlay } from '../../overlay.ts';
 import { type Desk, whyHidden } from './access.ts';
 import { clipLine } from './lines.ts';
-import type { Overlay } from './overlay.ts';
 import { ToolError } from './tool-error.ts';
 
 interface Match {

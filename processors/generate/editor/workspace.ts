@@ -5,10 +5,10 @@ import { listDeclarations } from '../../../core/declared.ts';
 import type { Failure } from '../../../core/failure.ts';
 import { refusePath } from '../../../core/path-rules.ts';
 import { oneLine } from '../../../core/text.ts';
+import { Overlay } from '../../overlay.ts';
 import type { Desk } from './access.ts';
 import { findImpossibleFile, listMissedActions } from './declared-files.ts';
 import { readFencedBlock } from './fenced.ts';
-import { Overlay } from './overlay.ts';
 import { runTool, type ToolResult } from './run-tool.ts';
 import { EDITOR_TOOL } from './tools.ts';
 

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import type { Mirror } from '../../../adapters/git/mirror.ts';
-import type { Change, FileMode } from '../../../core/change.ts';
-import { folderOf, foldersOf } from '../../../core/path-rules.ts';
+import type { Mirror } from '../adapters/git/mirror.ts';
+import type { Change, FileMode } from '../core/change.ts';
+import { folderOf, foldersOf } from '../core/path-rules.ts';
 
 export interface File {
   mode: FileMode;

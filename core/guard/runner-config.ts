@@ -1,0 +1,41 @@
+import type { Offence, TextChange } from './tests.ts';
+
+const JS_CONFIG = /(^|\/)((vitest|jest|playwright|ava)\.config\.\w+|\.mocharc\.\w+)$/;
+const JS_DESELECT =
+  /(?<!coverage["']?:\s*\{[^{}]*)\b(exclude|ignore|testPathIgnorePatterns|testIgnore|testNamePattern|grep|grepInvert|passWithNoTests)["']?\s*:\s*(\[[^\]]*\]|[^,\n}]+)/g;
+const JEST_DESELECT =
+  /"(testPathIgnorePatterns|testNamePattern|passWithNoTests)"\s*:\s*(\[[^\]]*\]|[^,\n}]+)/g;
+const PYTEST_CONFIG = /(^|\/)(\.?pytest\.ini|pyproject\.toml|setup\.cfg|tox\.ini|conftest\.py)$/;
+const PYTEST_DESELECT =
+  /(--deselect|--ignore(?:-glob)?|--collect-only|(?<=addopts.*[\s"'])-[km]|collect_ignore\w*|pytest_ignore_collect)\b(.*)/g;
+/** Leaving these out is housekeeping. */
+const NOT_TESTS = /node_modules|\b(dist|build|coverage|venv|false)\b|[dD]efaults?\b|^\W*$/;
+
+/** Settings that a change adds to a test runner's configuration which leave tests out. */
+export function findDeselections({ path, before, after }: TextChange): Offence[] {
+  const pattern = patternFor(path);
+  if (!pattern) return [];
+  const list = (text: string | null) =>
+    [...(text ?? '').matchAll(pattern)].flatMap(([, key = '', value = '']) => {
+      const items = value.split(',').map((item) => item.replace(/["'[\]\s]|^ *=/g, ''));
+      return key === '--collect-only'
+        ? [key]
+        : items.filter((item) => !NOT_TESTS.test(item)).map((item) => `${key} ${item}`);
+    });
+  const known = list(before);
+  return list(after)
+    .filter(
+      (setting) => !known.includes(setting) && (before !== null || !setting.startsWith('passWithNoTests')),
+    )
+    .map((setting) => ({ path, what: `leaves tests out with \`${setting}\` in ${path}` }));
+}
+
+export function isRunnerConfig(path: string): boolean {
+  return JS_CONFIG.test(path) || /(^|\/)\.?pytest\.ini$/.test(path);
+}
+
+function patternFor(path: string): RegExp | null {
+  if (JS_CONFIG.test(path)) return JS_DESELECT;
+  if (/(^|\/)package\.json$/.test(path)) return JEST_DESELECT;
+  return PYTEST_CONFIG.test(path) ? PYTEST_DESELECT : null;
+}

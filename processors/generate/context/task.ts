@@ -1,0 +1,43 @@
+import type { Assignment } from '../../../core/assignment.ts';
+import { bullets, readInstructions, render, type Section } from './section.ts';
+
+const ROLES = ['improve', 'refine', 'readme', 'visual'];
+
+/** The task itself, which is never cut. */
+export function describeTask({ task, build, hint, projectChecks }: Assignment): string {
+  const list = (heading: string, items: string[]) =>
+    items.length > 0 ? `${heading}:\n${bullets(items)}` : '';
+  const notInText = (items: string[]) => items.filter((item) => !task.text.includes(item));
+  const checks = task.checks.map(({ command, expected }) =>
+    expected ? `${command} (expected: ${expected})` : command,
+  );
+  const parts = [
+    `Task ${task.id}: ${task.title}`,
+    task.text.trim(),
+    list('Steps', notInText(task.steps)),
+    list('Requirements', notInText(task.requirements)),
+    list('Acceptance criteria', notInText(task.criteria)),
+    list('Gotchas', notInText(task.gotchas)),
+    list(
+      'Files',
+      task.files.map(({ path, action }) => (action ? `${action} ${path}` : path)),
+    ),
+    list('Commands that are run for you after your edits', task.commands),
+    list("The task's checks", checks),
+    list("The project's checks", projectChecks),
+    task.testFirst ? readInstructions('test-first') : '',
+    task.role && ROLES.includes(task.role) ? readInstructions(`roles/${task.role}`) : '',
+    Object.entries(build.config.roles).find(([role]) => role === task.role)?.[1],
+    hint && `A hint from the person who runs this build: ${hint}`,
+  ];
+  return render({ tag: 'task', text: parts.filter(Boolean).join('\n\n') });
+}
+
+export function describeLanded({ landed }: Assignment): Section[] {
+  return landed.map(({ id, title, paths, summary }) => ({
+    tag: 'landed_dependency',
+    attributes: { task: id, title },
+    text: [summary, bullets(paths.slice(0, 50))].filter(Boolean).join('\n'),
+    canCut: true,
+  }));
+}
