@@ -9,6 +9,8 @@ export interface Reading {
   drafts: Draft[];
   /** The blocks that belong to no task. */
   rest?: Block[];
+  /** The positions of the tasks in the order that they run, if that is not the written one. */
+  sequence?: number[];
   statements?: Statement[];
   title?: string;
   meta?: Record<string, unknown>;

@@ -26,6 +26,8 @@ export interface Draft extends Omit<Task, 'dependsOn' | 'checks' | 'commands' | 
   needs: Mention[];
   blocks: Mention[];
   runs: Run[];
+  /** Paths in its sentences. They are its files only if it turns out to write code. */
+  mentioned: string[];
   /** Each Action field, with the number of files that had been named before it. */
   actions: { action: TaskFile['action']; fileCount: number }[];
   /** Marked `[P]` or `(P)`. */
@@ -53,6 +55,7 @@ export function newDraft(fields: Pick<Draft, 'id' | 'title' | 'line'> & Partial<
     needs: [],
     blocks: [],
     runs: [],
+    mentioned: [],
     actions: [],
     parallel: false,
     group: 0,

@@ -1,7 +1,7 @@
 /** The labels that each field goes by, in lower case and with spaces between words. */
 const LABELS = {
   files:
-    /^(?:(?:target|new|modified|affected|key|test|output|changed) )?(?:files?|file ?paths?|targets?|paths?)(?: (?:to )?(?:creat|modif|chang|updat|edit|delet|remov|touch|affect|involv|add)[a-z/ ]*)?$|^(?:archivos?|arquivos?|fichiers?|datei(?:en)?|文件|涉及文件|ファイル|対象ファイル|파일|файлы?)$/,
+    /^(?:(?:target|new|modified|affected|key|test|output|changed|expected) )?(?:files?|file ?paths?|targets?|paths?)(?: (?:to )?(?:creat|modif|chang|updat|edit|delet|remov|touch|affect|involv|add)[a-z/ ]*)?$|^(?:archivos?|arquivos?|fichiers?|datei(?:en)?|文件|涉及文件|ファイル|対象ファイル|파일|файлы?)$/,
   action: /^(?:action|operation)$/,
   dependsOn:
     /^(?:depends?(?: ?(?:up)?on)?|dependenc(?:y|ies)|deps|blocked ?by|prerequisites?|requires|依赖|依存|의존성|dependencias|depende de)$/,

@@ -50,7 +50,10 @@ export function finishTask(source: Source, draft: Draft, dependsOn: string[]): T
     ...{ kind: 'code' as const, commands: [...commands], requirements, criteria, gotchas },
     ...{ priority, role, phase, testFirst, text, line },
   };
-  return { ...task, kind: draft.kind ?? chooseKind(task) };
+  const kind = draft.kind ?? chooseKind(task);
+  const named = new Set(files.map(({ path }) => path));
+  const mentioned = kind === 'code' ? [...new Set(draft.mentioned)].filter((path) => !named.has(path)) : [];
+  return { ...task, kind, files: [...files, ...mentioned.map((path) => ({ path, action: null }))] };
 }
 
 function isMeantToFail({ context, expected }: Run): boolean {

@@ -23,10 +23,10 @@ const GROUP = /^\W{0,6}(?:phase|track|chunk|part|wave|milestone|batch|sprint|fas
 
 /** The headings such as "Task 3: Title" that start a task. With `bareIds`, "T-003: Title" is one too. */
 export function findTaskHeadings(blocks: readonly Block[], nouns: string, bareIds = false): TaskHeading[] {
-  const named = String.raw`(?:${nouns})[ -]?#?(${ID}(?:-\d{1,3}(?=[:：]))?|[A-Z](?:\.\d{1,3})?(?= ?[:：.—–]|$))`;
-  const bare = bareIds ? String.raw`|(T-?\d{1,6}[a-z]?(?:\.\d{1,3})?|TASK-\d{1,6})` : '';
+  const named = String.raw`(?:${nouns})(?!s)[ -]?#?(?<named>${ID}(?:-\d{1,3}(?=[:：]))?|[A-Z](?:\.\d{1,3})?(?= ?[:：.—–]|$))`;
+  const bare = bareIds ? String.raw`|(?<bare>T-?\d{1,6}[a-z]?(?:\.\d{1,3})?|TASK-\d{1,6})` : '';
   const pattern = new RegExp(
-    String.raw`^([^\p{L}\p{N}]{0,8}(?:\d{1,3}\. )?)(?:${named}${bare})(?![a-z\d]|[-–]\d|'s)\]?(.*)`,
+    String.raw`^(?<before>[^\p{L}\p{N}]{0,8}(?:\d{1,3}\. )?)(?:${named}${bare})(?![a-z\d]|[-–]\d|'s)\]?(?<after>.*)`,
     'iu',
   );
   const found: TaskHeading[] = [];
@@ -34,7 +34,7 @@ export function findTaskHeadings(blocks: readonly Block[], nouns: string, bareId
   for (const block of blocks) {
     const match = block.kind === 'heading' ? pattern.exec(plainText(block.text)) : null;
     if (!match) continue;
-    const [, before = '', namedId, bareId, after = ''] = match;
+    const { before = '', named: namedId, bare: bareId, after = '' } = match.groups ?? {};
     const id = bareId ?? namedId ?? '';
     const first = seen.get(id);
     const sections = sectionsOf(block);
@@ -53,7 +53,11 @@ export function findTaskHeadings(blocks: readonly Block[], nouns: string, bareId
   }
   // A heading with tasks under it is their group, as "Task 1" is for "Task 1.1".
   const groups = new Set(found.flatMap(({ block }) => sectionsOf(block)));
-  return found.filter(({ block }) => !groups.has(block));
+  const tasks = found.filter(({ block }) => !groups.has(block));
+  // A lone top heading, such as "# Task 7: Login", is the title of the document.
+  return tasks.length === 1 && tasks[0]?.block.level === 1 && blocks.some(({ box }) => box !== undefined)
+    ? []
+    : tasks;
 }
 
 /** Reads each heading's task. `readMore` may take blocks out of the body first. */
@@ -69,6 +73,7 @@ export function readHeadingTasks(
   );
   const position = new Map(blocks.map((block, index) => [block, index]));
   const taken = new Set<Block>();
+  const ticksSteps = blocks.some(({ level, text }) => level && /sub-?tasks/i.test(text));
   const drafts = headings.map(({ block, id, words }, index) => {
     const start = position.get(block) ?? 0;
     const next = headings[index + 1]?.block;
@@ -87,6 +92,9 @@ export function readHeadingTasks(
       text: sourceText(reader, block.line, (span[end] ?? next)?.line),
     });
     readBody(reader, draft, readMore(draft, block.level ? body : [block]));
+    const boxes = body.filter(({ box }) => box !== undefined);
+    const stepBoxes = boxes.filter(({ text }) => ticksSteps || /^\W{0,2}step \d/i.test(text));
+    draft.done ||= stepBoxes.length > 0 && boxes.every(({ box }) => isTicked(box));
     draft.title ||= draft.requirements[0]?.split('\n', 1)[0] ?? draft.files[0]?.path ?? `Task ${draft.id}`;
     return draft;
   });

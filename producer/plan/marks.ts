@@ -7,7 +7,7 @@ const DONE_SUFFIX = new RegExp(
   'iu',
 );
 const TICK = /[✅✓✔☑]\uFE0F?/gu;
-const UNFINISHED = /\b(?:not|partial(?:ly)?|incomplete|in.progress|pending|todo|deferred|blocked)\b/i;
+const UNFINISHED = /\b(?:not|partial(?:ly)?|incomplete|in.progress|pending|todo|deferred|blocked)\b|❌/i;
 const PRIORITIES = ['critical', 'high', 'medium', 'low'];
 
 export function isTicked(box: string | undefined): boolean {

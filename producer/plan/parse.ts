@@ -43,7 +43,11 @@ export function parsePlan(text: string, options: ParseOptions = {}): Plan {
     rest.filter((block) => block.box !== undefined && !tracked.has(block)),
   );
   const stated = readStatedOrder(reader, drafts, [...statements, ...readStatements(rest)]);
-  const order = orderTasks(reader, stated, dialect.order);
+  const order = orderTasks(
+    reader,
+    reading.sequence?.flatMap((index) => stated[index] ?? []) ?? stated,
+    dialect.order,
+  );
   const tasks = drafts.map((draft) => finishTask(reader, draft, order.get(draft.id) ?? []));
   const { warnings } = reader;
   const unshown = warnings.splice(MAX_WARNINGS).length;

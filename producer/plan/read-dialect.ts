@@ -2,6 +2,14 @@ import { Refusal } from '../../core/errors.ts';
 import { parseJsonTree } from '../json-tree.ts';
 import type { JsonDialect, MarkdownDialect, Reading } from './dialect.ts';
 import { breakdown } from './dialects/breakdown.ts';
+import { kiro } from './dialects/kiro.ts';
+import { openspec } from './dialects/openspec.ts';
+import { scope } from './dialects/scope.ts';
+import { speckit } from './dialects/speckit.ts';
+import { stages } from './dialects/stages.ts';
+import { story } from './dialects/story.ts';
+import { superpowers } from './dialects/superpowers.ts';
+import { taskmaster } from './dialects/taskmaster.ts';
 import { plainText } from './inline.ts';
 import { readBlocks } from './markdown.ts';
 import { readFrontMatter, readHeaderLines } from './meta.ts';
@@ -9,8 +17,8 @@ import type { Reader } from './set-field.ts';
 import { warnAt } from './source.ts';
 
 /** The first that detects a document reads it, so those with the surest signs come first. */
-const MARKDOWN: MarkdownDialect[] = [breakdown];
-const JSON_DIALECTS: JsonDialect[] = [];
+const MARKDOWN: MarkdownDialect[] = [story, speckit, stages, superpowers, breakdown, kiro, openspec];
+const JSON_DIALECTS: JsonDialect[] = [scope, taskmaster];
 
 export const DIALECT_NAMES = [...MARKDOWN, ...JSON_DIALECTS].map(({ name }) => name).sort();
 

@@ -41,6 +41,7 @@ export function readRecord(reader: Reader, draft: Draft, data: Data, line: numbe
     if (/^(?:done|completed)$/i.test(key)) draft.done ||= textOf(value) === 'true';
     if (/^kind$/i.test(key))
       draft.kind = (['code', 'check', 'command', 'manual'] as const).find((kind) => kind === value) ?? null;
+    if (/^phase$/i.test(key)) draft.phase = textOf(value) || draft.phase;
     if (/^test.?first$/i.test(key)) draft.testFirst = textOf(value) === 'true';
     for (const item of listOf(value)) {
       const text = textOf(item);

@@ -24,7 +24,11 @@ export function readValidation(draft: Draft, entry: string, line: number, levels
 
 /** Notes the commands that a step tells the reader to run. */
 export function readInstruction(draft: Draft, text: string, line: number, context = ''): void {
-  if (!text.includes('`') || HEDGE.test(proseOf(text))) return;
+  if (HEDGE.test(proseOf(text))) return;
+  const bare = /^run (?:[\w ]{0,40}: )?(.{1,300})$/i.exec(text)?.[1];
+  if (bare && looksLikeBareCommand(bare)) {
+    draft.runs.push({ command: bare, expected: null, declared: false, line, context });
+  }
   const spans = codeSpans(text);
   for (const [index, { code, start, end }] of spans.entries()) {
     const before = proseOf(text.slice(Math.max(0, start - 200), start));

@@ -1,6 +1,6 @@
 /** Programs whose name at the start of a line shows that it is a command. */
 const PROGRAMS =
-  /^(?:npm|npx|pnpm|pnpx|yarn|bunx?|deno|node|tsx|tsc|vitest|jest|mocha|eslint|biome|prettier|playwright|turbo|nx|python[\d.]*|pytest|pip3?|uvx?|poetry|tox|ruff|mypy|pyright|black|flake8|cargo|go|gofmt|golangci-lint|make|just|cmake|ctest|mvnw?|gradlew?|dotnet|swift|xcodebuild|flutter|dart|fvm|bundle|rake|rspec|rubocop|ruby|rails|mix|php|phpunit|composer|zig|bazel|buf|protoc|sqlc|terraform|helm|shellcheck|bats|bash|sh|zsh|git|grep|rg|test|ls|cat|diff|cmp|jq|wc|find|echo|printf|cd|curl|docker|true|false|exit|sleep|env|timeout|\[)$/;
+  /^(?:npm|npx|pnpm|pnpx|yarn|bunx?|deno|node|tsx|tsc|vitest|jest|mocha|eslint|biome|prettier|playwright|turbo|nx|python[\d.]*|pytest|pip3?|uvx?|poetry|tox|ruff|mypy|pyright|black|flake8|cargo|go|gofmt|golangci-lint|make|just|cmake|ctest|mvnw?|gradlew?|dotnet|swift|xcodebuild|flutter|dart|fvm|bundle|rake|rspec|rubocop|ruby|rails|mix|php|phpunit|composer|zig|bazel|buf|protoc |chmod \+x [\w.]|sqlc|terraform|helm|shellcheck|bats|bash|sh|zsh|git|grep|rg|test|ls|cat|diff|cmp|jq|wc|find|echo|printf|chmod|cd|curl|docker|true|false|exit|sleep|env|timeout|\[)$/;
 /** Programs that are also ordinary words, and so need more than their name when they have no back-ticks. */
 const BARE_FORMS: Record<string, RegExp> = {
   go: /^go (?:test|build|vet|generate|mod|get|run)\b/,
@@ -53,7 +53,7 @@ export function isVerifier(command: string): boolean {
   return !rewrites && !isGenerator(command) && stages.some((stage) => VERIFIES.test(stage));
 }
 
-/** An installer or a code generator. */
+/** An installer, a code generator, or the `chmod` that the model has no tool for. */
 export function isGenerator(command: string): boolean {
   const stages = stagesOf(command).filter((stage) => !stage.startsWith('cd '));
   return stages.length > 0 && stages.every((stage) => CHANGES.test(stage));

@@ -39,7 +39,10 @@ export function readStatedOrder(source: Source, drafts: Draft[], statements: Sta
       const everyEarlier = from === 0 && to === index - 1 && to > LONG_RANGE;
       task.all ||= everyEarlier;
       // A range or a group that holds the task itself means the part before it.
-      const inside = from <= index && index <= to && (from < to || !mention.strict);
+      const inside =
+        from <= index &&
+        index <= to &&
+        (from < to || !mention.strict || /\d\.\d/.test(mention.text) !== task.draft.id.includes('.'));
       const needed = everyEarlier ? [] : drafts.slice(from, inside ? index : to + 1);
       pairs += needed.length + 1;
       if (pairs > MAX_PAIRS) {

@@ -34,7 +34,7 @@ export function readBody(reader: Reader, draft: Draft, blocks: readonly Block[])
       const declared = open?.field.name === 'checks';
       if (
         declared ||
-        /\b(?:run|verify|install|generate|build|check|tests?)\b|実行|运行/i.test(`${step} ${lead}`)
+        /\b(?:run|verify|install|generate|build|check|tests?|executable)\b|実行|运行/i.test(`${step} ${lead}`)
       ) {
         readScript(draft, block, declared, `${step} ${lead}`);
       }
@@ -43,7 +43,7 @@ export function readBody(reader: Reader, draft: Draft, blocks: readonly Block[])
       sinceRun = draft.runs.length;
     } else if (open) {
       readEntry(reader, draft, open, block);
-    } else if (field?.name) {
+    } else if (field?.name && !(step && isReport(field))) {
       sinceRun = draft.runs.length;
       if (field.name === 'run') readRun(reader, draft, field.value, block.line, step);
       else setField(reader, draft, field, block.line);
@@ -56,6 +56,11 @@ export function readBody(reader: Reader, draft: Draft, blocks: readonly Block[])
     }
     if (block.kind !== 'fence') lead = block.text.slice(0, 200);
   }
+}
+
+/** Among numbered steps, these are lines of a template or a report that the step quotes. */
+function isReport({ name, label }: Field): boolean {
+  return name === 'status' || (name === 'files' && /ed$/i.test(label));
 }
 
 function fieldOf(block: Block): Field | null {

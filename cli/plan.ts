@@ -1,0 +1,73 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { type Command, Option } from 'commander';
+import type { Config } from '../core/config.ts';
+import { loadSpec } from '../producer/load-spec.ts';
+import { parsePlan } from '../producer/plan/parse.ts';
+import { DIALECT_NAMES } from '../producer/plan/read-dialect.ts';
+import { skipReasons } from '../producer/select-tasks.ts';
+import { formatMermaid, formatPlan } from './format-plan.ts';
+import { print, printJson } from './terminal.ts';
+
+interface Options {
+  json?: boolean;
+  mermaid?: boolean;
+  infer?: boolean;
+  dialect?: string;
+  tag?: string;
+  only?: string;
+  skipOptional?: boolean;
+  config?: string;
+  model?: string;
+}
+
+export function define(command: Command): void {
+  command
+    .argument('<spec>', 'a file, a folder, a name, or - for standard input')
+    .option('--json', 'print the plan as JSON')
+    .addOption(new Option('--mermaid', 'print the graph for Mermaid').conflicts('json'))
+    .addOption(new Option('--dialect <name>', 'read it in this dialect').choices(DIALECT_NAMES))
+    .option('--tag <name>', 'the Task Master tag to read')
+    .option('--only <ids>', 'run only these tasks, such as 3,5-8')
+    .option('--skip-optional', 'leave out the optional tasks')
+    .option('--config <file>', "use this config instead of the repository's")
+    .addOption(
+      new Option('--infer', 'have the model draft the tasks, or their files and dependencies').conflicts([
+        'mermaid',
+        'only',
+        'skipOptional',
+      ]),
+    )
+    .option('--model <id>', 'the model that --infer asks')
+    .action(showPlan);
+}
+
+async function showPlan(argument: string, options: Options): Promise<void> {
+  const spec = await loadSpec(argument, { cwd: process.cwd() });
+  const config = await findConfig(options.config);
+  const reading = { path: spec.path, dialect: options.dialect, tag: options.tag, levels: config?.levels };
+  if (options.infer) {
+    const { printInferredPlan } = await import('./plan-infer.ts');
+    return printInferredPlan(spec, reading, config, options);
+  }
+  const plan = parsePlan(spec.text, reading);
+  const skipped = skipReasons(plan, options);
+  if (options.json) {
+    printJson({
+      ...plan,
+      tasks: plan.tasks.map((task) => ({ ...task, skipped: skipped.get(task.id) ?? null })),
+    });
+  } else {
+    print(options.mermaid ? formatMermaid(plan, skipped) : formatPlan(plan, skipped));
+  }
+}
+
+/** The config's reader brings zod with it, so it is loaded only when there is a config. */
+async function findConfig(given: string | undefined): Promise<Config | null> {
+  let root = process.cwd();
+  while (!existsSync(join(root, '.git')) && dirname(root) !== root) root = dirname(root);
+  const path = given ?? join(root, 'specmill.config.json');
+  if (given === undefined && !(existsSync(join(root, '.git')) && existsSync(path))) return null;
+  const { readConfigFile } = await import('../producer/read-config.ts');
+  return readConfigFile(path, { optional: false });
+}

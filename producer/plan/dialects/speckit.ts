@@ -1,0 +1,56 @@
+import { readBoxTasks, type TaskBox } from '../box-tasks.ts';
+import type { MarkdownDialect } from '../dialect.ts';
+import { findTaskHeadings, TASK_NOUN } from '../heading-tasks.ts';
+import { plainText } from '../inline.ts';
+import { type Block, sectionsOf } from '../markdown.ts';
+import { readPriority } from '../marks.ts';
+
+const T_NUMBER =
+  /^[^\p{L}\p{N}]{0,4}(?:\[P\] )?(T-?\d{1,6}[A-Za-z]{0,2}\d?(?:[._-](?:\d{1,3}[a-z]?|[A-Za-z]\d{0,2})\b){0,2})(?![\w])[\]`]?[:：.]? ?(.*)/u;
+const TAGS = /^(?:`?\[[^[\]]{1,24}\]`? ?|[—–:-] ){0,8}/;
+
+/** A task is a box with a `T` number. */
+export const speckit: MarkdownDialect = {
+  name: 'speckit',
+  order: 'layers',
+  renumbers: true,
+  detect(blocks) {
+    const headings = new Set(findTaskHeadings(blocks, TASK_NOUN, true).map(({ block }) => block));
+    const boxes = blocks.flatMap(toBox).filter(({ block }) => block.kind === 'item');
+    // Beside task headings, a few such boxes are a tracker or the steps of a task.
+    const free = boxes.filter(({ block }) => !sectionsOf(block).some((section) => headings.has(section)));
+    return free.length > headings.size;
+  },
+  read: (reader, blocks) => readBoxTasks(reader, blocks, withoutRecaps(blocks.flatMap(toBox))),
+};
+
+function toBox(block: Block): TaskBox[] {
+  const [match, id, words = ''] =
+    (block.box === undefined ? null : T_NUMBER.exec(plainText(block.text))) ?? [];
+  // "T001-T005 are done" speaks of tasks and is none itself.
+  if (!match || !id || /^(?:[-–,] ?|to |through )T\d/.test(words)) return [];
+  const tags = TAGS.exec(words)?.[0] ?? '';
+  const story = /\(Priority: (P\d)\)/.exec(
+    `${block.section?.text.slice(0, 300)} ${block.section?.section?.text.slice(0, 300)}`,
+  );
+  const fields = {
+    parallel: /\[P\]/i.test(match),
+    optional: /\[optional\]/i.test(tags),
+    priority: readPriority(story?.[1] ?? ''),
+  };
+  return [{ block, id, title: words.slice(tags.length), ...fields }];
+}
+
+function withoutRecaps(boxes: TaskBox[]): TaskBox[] {
+  const first = new Map<string, Block>();
+  return boxes.filter(({ id, block }) => {
+    const original = first.get(id);
+    if (!original) return first.set(id, block);
+    const heading = block.section?.text.slice(0, 200) ?? '';
+    return (
+      original.section === block.section ||
+      /^phase/i.test(heading) ||
+      !/summary|checklist|progress|status|parallel|example|remaining|next/i.test(heading)
+    );
+  });
+}

@@ -1,0 +1,13 @@
+import type { MarkdownDialect } from '../dialect.ts';
+import { findTaskHeadings, readHeadingTasks, TASK_NOUN } from '../heading-tasks.ts';
+
+const STAGE_NOUN = 'stage|etapa|阶段|ステージ';
+
+/** A task is a `Stage N` heading. Where there are `Task N` headings too, the stages only group them. */
+export const stages: MarkdownDialect = {
+  name: 'stages',
+  order: 'previous',
+  detect: (blocks) =>
+    findTaskHeadings(blocks, STAGE_NOUN).length > findTaskHeadings(blocks, TASK_NOUN, true).length,
+  read: (reader, blocks) => readHeadingTasks(reader, blocks, findTaskHeadings(blocks, STAGE_NOUN)),
+};

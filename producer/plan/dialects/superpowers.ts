@@ -1,0 +1,16 @@
+import type { MarkdownDialect } from '../dialect.ts';
+import { findTaskHeadings, readHeadingTasks, TASK_NOUN } from '../heading-tasks.ts';
+import type { Block } from '../markdown.ts';
+
+/** A task is a `Task N` heading, with a list of files and numbered steps. */
+export const superpowers: MarkdownDialect = {
+  name: 'superpowers',
+  order: 'previous',
+  renumbers: true,
+  detect: (blocks) => blocks.some(isSign) && findTaskHeadings(blocks, TASK_NOUN).length > 0,
+  read: (reader, blocks) => readHeadingTasks(reader, blocks, findTaskHeadings(blocks, TASK_NOUN)),
+};
+
+function isSign({ kind, text }: Block): boolean {
+  return kind !== 'fence' && /superpowers:[a-z]|^\*\*Step \d|^(?:Create|Modify)[:：] `/i.test(text);
+}

@@ -1,0 +1,95 @@
+import type { JsonDialect } from '../dialect.ts';
+import { type Draft, newDraft } from '../draft.ts';
+import { isDoneStatus, readPriority } from '../marks.ts';
+import { type Data, isData, listOf, pick, textOf } from '../records.ts';
+import type { Reader } from '../set-field.ts';
+import { limitTasks, refusalAt, warnAt } from '../source.ts';
+
+/** A task is a top-level task of one tag, and its subtasks are its steps. */
+export const taskmaster: JsonDialect = {
+  name: 'taskmaster',
+  order: 'none',
+  detect: ({ value }) => isData(value) && (holdsList(value) || Object.values(value).some(holdsList)),
+  read(reader, { value, lineOf }) {
+    const root = isData(value) ? value : {};
+    const tag = chooseTag(reader, root);
+    const list = tag === null ? root : root[tag];
+    if (!holdsList(list)) return { drafts: [] };
+    const at = (...keys: PropertyKey[]) => lineOf([...(tag === null ? [] : [tag]), 'tasks', ...keys]);
+    limitTasks(
+      reader,
+      list.tasks.map((_, index) => ({ line: at(index) })),
+    );
+    const drafts = list.tasks.map((task, index) => {
+      if (!isData(task))
+        throw refusalAt(reader, at(index), 'This task is not an object. Give it an id and a title.');
+      return readTask(task, index, at(index), at(index, 'dependencies'));
+    });
+    const metadata = pick(list, 'metadata', 'meta');
+    const title = isData(metadata) ? textOf(pick(metadata, 'projectname')) : '';
+    return {
+      drafts,
+      title: title || (tag === 'master' ? '' : (tag ?? '')),
+      meta: tag === null ? {} : { tag },
+    };
+  },
+};
+
+function holdsList(value: unknown): value is Data & { tasks: unknown[] } {
+  return isData(value) && Array.isArray(value.tasks);
+}
+
+/** Null for the older form, which has no tags. */
+function chooseTag(reader: Reader, root: Data): string | null {
+  const tags = Object.keys(root).filter((key) => holdsList(root[key]));
+  const untagged = holdsList(root) && !tags.includes('master');
+  const tag = reader.tag ?? (untagged || tags.includes('master') ? 'master' : (tags[0] ?? 'master'));
+  const others = tags
+    .filter((other) => other !== tag)
+    .slice(0, 20)
+    .join(', ');
+  if (!tags.includes(tag) && !(untagged && tag === 'master')) {
+    throw refusalAt(
+      reader,
+      1,
+      `There is no tag "${tag}". ${others ? `Use one of ${others}.` : 'This file has no tags.'}`,
+    );
+  }
+  const list = root[tag];
+  if (others && holdsList(list) && list.tasks.length === 0) {
+    throw refusalAt(reader, 1, `The tag "${tag}" has no tasks. Pick another with --tag: ${others}.`);
+  }
+  if (others && !reader.tag)
+    warnAt(reader, 1, `Only the tag "${tag}" was read. --tag picks another: ${others}.`);
+  return untagged && tag === 'master' ? null : tag;
+}
+
+function readTask(task: Data, index: number, line: number, needsLine: number): Draft {
+  const field = (...keys: string[]) => textOf(pick(task, ...keys));
+  const id = field('id') || String(index + 1);
+  const title = field('title', 'name', 'description') || `Task ${id}`;
+  const requirements = [field('description'), field('details')].filter(Boolean);
+  const criteria = [field('teststrategy'), field('acceptancecriteria')].filter(Boolean);
+  const steps = listOf(pick(task, 'subtasks')).map(describeSubtask);
+  // A task that names its own subtask does not wait for itself.
+  const needs = listOf(pick(task, 'dependencies', 'dependson'))
+    .map(textOf)
+    .filter((text) => !text.startsWith(`${id}.`));
+  return newDraft({
+    ...{ id, title, line, requirements, criteria, steps },
+    done: isDoneStatus(field('status')),
+    optional: /^(?:deferred|cancell?ed)$/i.test(field('status')),
+    priority: readPriority(field('priority')),
+    needs: needs.map((text) => ({ text, line: needsLine, strict: true, exact: true })),
+    text: [title, ...requirements, ...steps.map((step) => `- ${step}`), ...criteria].join('\n\n'),
+  });
+}
+
+function describeSubtask(subtask: unknown): string {
+  if (!isData(subtask)) return textOf(subtask);
+  const [title, ...more] = ['title', 'description', 'details']
+    .map((key) => textOf(pick(subtask, key)))
+    .filter(Boolean);
+  const done = isDoneStatus(textOf(pick(subtask, 'status'))) ? ' (done)' : '';
+  return `${title ?? ''}${done}${more.length > 0 ? `: ${more.join('\n')}` : ''}`;
+}
