@@ -22,3 +22,10 @@ export function findMissingProgram({ command, exitCode, output }: Verdict): stri
 export function isInstallable(program: string): boolean {
   return INSTALLABLE.has(program);
 }
+
+/** The program that a command starts with. Null for a path or a word of the shell's own. */
+export function programOf(command: string): string | null {
+  const first = command.split(/[\s;&|]+/).find((word) => !/^\w+=/.test(word)) ?? '';
+  const shellWord = /^(cd|\.|source|export|set|if|for|while|case|exit|exec|eval|command|time|ulimit|unset)$/;
+  return /^[\w.+-]+$/.test(first) && !shellWord.test(first) ? first : null;
+}
