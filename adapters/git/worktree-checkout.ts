@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { copyFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { NO_COMMIT } from '../../core/change.ts';
 import { DEPENDENCY_NAMES } from '../../core/manifests.ts';
@@ -19,6 +19,11 @@ export function gitIn(
   const tree = join(folder, 'tree', path);
   const name = path === '' ? 'root' : createHash('sha256').update(path).digest('hex').slice(0, 16);
   return { cwd: tree, env: { GIT_DIR: join(folder, 'git', name), GIT_WORK_TREE: tree } };
+}
+
+/** The one part of a mirror that a worktree reads. */
+export function objectsOf({ mirror }: Layer): string {
+  return realpathSync.native(join(mirror.path, 'objects'));
 }
 
 /** Makes a layer's tracked files match its commit, in one spawn. */
@@ -45,9 +50,10 @@ export async function checkOut(folder: string, layer: Layer, signal?: AbortSigna
 }
 
 /** A repository that borrows the mirror's objects. Unlike `git worktree add`, this takes no lock. */
-function writeRepository(gitDir: string, { mirror, commit }: Layer): void {
+function writeRepository(gitDir: string, layer: Layer): void {
+  const { commit } = layer;
   mkdirSync(join(gitDir, 'objects', 'info'), { recursive: true });
   mkdirSync(join(gitDir, 'refs'));
-  writeFileSync(join(gitDir, 'objects', 'info', 'alternates'), `${join(mirror.path, 'objects')}\n`);
+  writeFileSync(join(gitDir, 'objects', 'info', 'alternates'), `${objectsOf(layer)}\n`);
   writeFileSync(join(gitDir, 'HEAD'), commit === NO_COMMIT ? 'ref: refs/heads/main\n' : `${commit}\n`);
 }

@@ -6,6 +6,7 @@ import { git, gitBytes } from './run.ts';
 import type { Worktree } from './worktree.ts';
 import { gitIn } from './worktree-checkout.ts';
 import { statInside } from './worktree-files.ts';
+import { lfsConfig } from './worktree-lfs.ts';
 
 export interface WorktreeEdit extends FileEdit {
   oid: string | null;
@@ -20,7 +21,8 @@ export async function listChanged(worktree: Worktree): Promise<{ path: string; b
   const excludes = NEVER_COMMITTED.flatMap((pattern) => ['-x', pattern]);
   const options = gitIn(worktree.folder, root);
   const listings = await Promise.all([
-    git(['ls-files', '-z', '--modified'], options),
+    // Without its filter, an untouched LFS file would differ from its pointer.
+    git(['ls-files', '-z', '--modified'], { ...options, config: await lfsConfig(root) }),
     git(['ls-files', '-z', '--others', '--exclude-standard', ...excludes], options),
   ]);
   const installed = worktree.install?.paths ?? [];

@@ -37,7 +37,7 @@ export async function prepareLfs(
   );
 }
 
-async function lfsConfig({ mirror, commit }: Layer): Promise<Record<string, string>> {
+export async function lfsConfig({ mirror, commit }: Layer): Promise<Record<string, string>> {
   if (!(await usesLfs(mirror, commit))) return {};
   return {
     'filter.lfs.process': 'git-lfs filter-process',

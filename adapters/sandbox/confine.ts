@@ -4,8 +4,9 @@ import { scrubEnvironment } from '../../core/check-env.ts';
 import type { Config } from '../../core/config.ts';
 import type { Environment } from '../../core/settings.ts';
 import type { Worktree } from '../git/worktree.ts';
+import { objectsOf } from '../git/worktree-checkout.ts';
 import { type Mount, sandboxArguments } from './bubblewrap.ts';
-import { cacheMounts, userHome } from './mounts.ts';
+import { cacheMounts, canMount, userHome } from './mounts.ts';
 import type { CommandOptions } from './run-command.ts';
 
 interface Confinement {
@@ -52,8 +53,8 @@ export function confine(confinement: Confinement): Omit<CommandOptions, 'timeout
     { type: 'write', source: tmp, path: SANDBOX_TMP },
     ...(sandbox.mounts.some((mount) => mount.path === home) ? [] : [{ type: 'empty', path: home } as const]),
     ...sandbox.mounts,
-    ...cacheMounts(confinement.env, downloads, role),
-    ...worktree.layers.map(({ mirror }): Mount => ({ type: 'read', path: join(mirror.path, 'objects') })),
+    ...cacheMounts(confinement.env, downloads, role).filter((mount) => canMount(mount, sandbox.mounts)),
+    ...worktree.layers.map((layer): Mount => ({ type: 'read', path: objectsOf(layer) })),
     ...(confinement.inputs ? [{ type: 'read', path: inputs } as const] : []),
     { type: 'write', path: tree },
     { type: 'write', path: compilerCache },

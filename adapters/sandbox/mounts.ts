@@ -108,6 +108,11 @@ export function cacheMounts(env: Environment, cache: string, role: 'installer' |
   return [...folders.map((name) => mount('write', name)), ...configs.map((name) => mount('read', name))];
 }
 
+/** A mount point cannot be made inside a read-only toolchain, as pnpm's store would be. */
+export function canMount({ path }: Mount, others: readonly Mount[]): boolean {
+  return !others.some((other) => other.type === 'read' && isInside(path, other.path)) || existsSync(path);
+}
+
 /** A folder on PATH, with what its programs load. Never its whole parent: ~/.cargo holds credentials. */
 function withLibraries(folder: string): string[] {
   if (basename(folder) === '.bin') return [dirname(folder)];

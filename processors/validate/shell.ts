@@ -10,6 +10,7 @@ import { toVerdict } from '../../core/check-output.ts';
 import { BuildStop } from '../../core/errors.ts';
 import { findSecrets } from '../../core/redact.ts';
 import type { Environment } from '../../core/settings.ts';
+import { oneLine } from '../../core/text.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { warn } from '../../db/warnings.ts';
 import type { StageRun } from '../stage-run.ts';
@@ -84,6 +85,11 @@ export function openShells({
             role === 'installer' ? config.setupTimeoutSeconds : config.checkTimeoutSeconds;
           const options = confine({ ...place, role, sandbox, env, rules: config.sandbox });
           const result = await runCommand(command, { ...options, timeoutMs: timeoutSeconds * 1000, signal });
+          if (sandbox && result.exitCode === 1 && /^bwrap: .*\n$/.test(result.output)) {
+            throw new BuildStop(
+              `The sandbox could not start (${oneLine(result.output)}). Mend that and resume, or set sandbox.mode to "off".`,
+            );
+          }
           return (expected, source) =>
             toVerdict({ command, expected }, source, result, { timeoutSeconds, secrets });
         },

@@ -15,6 +15,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { claim } from '../../../adapters/git/worktree-claim.ts';
 import { findProgram } from '../../../adapters/sandbox/bubblewrap.ts';
@@ -22,6 +23,8 @@ import { hasSandbox, useChecker } from '../../support/checker.ts';
 import { createRepo } from '../../support/repo.ts';
 
 const open = useChecker();
+/** Not in /tmp, which the sandbox replaces as a whole. */
+const outside = fileURLToPath(new URL('../../../node_modules', import.meta.url));
 const patiently = { timeout: 60_000, interval: 20 };
 
 function createFolder(files: Record<string, string>, parent = tmpdir()): string {
@@ -151,8 +154,6 @@ describe.runIf(hasSandbox)('in the sandbox', () => {
     ['auto', false],
     ['off', true],
   ])('private files are out of reach (mode %s)', async (mode, reachable) => {
-    // Outside /tmp, which the sandbox replaces as a whole.
-    const outside = new URL('../../../node_modules', import.meta.url).pathname;
     const root = createFolder(
       {
         'home/.ssh/id': 'private',
@@ -189,6 +190,15 @@ describe.runIf(hasSandbox)('in the sandbox', () => {
       reachable,
       true,
     ]);
+  });
+
+  test("a linked state folder, and pnpm's home on PATH, can be mounted", async () => {
+    const root = createFolder({ 'home/.local/share/pnpm/tool': '#!/bin/sh\n', 'real/x': '' }, outside);
+    symlinkSync(`${root}/real`, `${root}/link`);
+    const PATH = `${root}/home/.local/share/pnpm:${process.env.PATH}`;
+    const env = { HOME: `${root}/home`, SPECMILL_HOME: `${root}/link`, PATH };
+    const { sh } = await open(await createRepo({ a: '' }), { setup: 'tool' }, { env });
+    expect(await sh('tool && git log')).toMatchObject({ source: 'task', passed: true });
   });
 
   test('checks have a loopback of their own, and set-up has the network', async () => {

@@ -184,7 +184,9 @@ describe('worktrees', () => {
     await repo.git('config', 'filter.lfs.process', 'git-lfs filter-process');
     await repo.commit({ 'big.bin': 'large content\n' });
     expect(await repo.show('HEAD', 'big.bin')).toContain('git-lfs.github.com');
-    expect((await (await open(repo)).sh('cat big.bin')).output).toBe('large content\n');
+    const { sh, amendment } = await open(repo);
+    expect((await sh('cat big.bin')).output).toBe('large content\n');
+    expect(await amendment({ commands: ['touch big.bin new'] })).toEqual({ new: '' });
   });
 });
 
