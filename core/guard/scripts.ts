@@ -17,7 +17,7 @@ const MAX_SCRIPTS = 200;
 const WRAPPER = /^(\w+=.*|env|cross-env|npx|exec|time|timeout|\d+s?|if|then|else|do|!|-.*)$/;
 const INTERPRETER = /^(sh|bash|zsh|source|\.|node|tsx|ts-node|python[\d.]*|ruby|perl)$/;
 const CHECKER =
-  /(^|[/._-])(scripts?|tools|ci|check|verify|validate|lint|build|run[-_]?tests?)([/._-]|$)|\.(ba)?sh$/;
+  /(^|[/._-])(scripts?|tools|ci|check|verify|validate|lint|build|run[-_]?tests?|tests?\/run\w*)([/._-]|$)|\.(ba)?sh$/;
 const manifestSchema = z.object({ scripts: z.record(z.string(), z.unknown()) });
 
 /** Follows commands through package scripts and their hooks, make targets and shell scripts. */

@@ -17,10 +17,12 @@ interface Language {
 }
 
 const C_COMMENTS = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\.|[^`\\])*`|(\/\/.*|\/\*[\s\S]*?\*\/)/g;
+/** A regular expression may hold a lone quote, which starts no string. */
+const JS_REGEX = /(?<=[(,=:[]\s{0,20})\/(?![*/])(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/[\\\n])+\//;
 const LANGUAGES: Language[] = [
   {
     files: /\.[cm]?[jt]sx?$/,
-    comments: C_COMMENTS,
+    comments: new RegExp(`${JS_REGEX.source}|${C_COMMENTS.source}`, 'g'),
     testCase:
       /(?<![\w.$])(?:[xf]?it|x?test|specify|t\.test|Deno\.test)(?:\.(?!describe|step)\w+)*(?:\((?:[^()]|\([^()]*\))*\))?\(\s*(?<quote>["'`])(?<name>(?:\\.|(?!\k<quote>).)*)\k<quote>/g,
     before:

@@ -32,7 +32,12 @@ export function findLostTests(files: readonly TextChange[]): Offence[] {
   });
   const arrivals = read.flatMap(({ added }) => added);
   const existing = new Set(read.flatMap(({ gone }) => gone.map(({ name }) => name)));
-  const leftMarks = read.flatMap(({ old, now }) => subtract(old.marks, now.marks, sameMark));
+  // A test that was already skipped takes its mark along when it moves.
+  const leftMarks = read.flatMap(({ old, now }) =>
+    subtract(old.marks, now.marks, sameMark).filter(
+      ({ owner }) => !now.cases.some(({ name }) => name === owner),
+    ),
+  );
 
   return read.flatMap(({ path, before, after, old, now, gone }) => {
     const offences: string[] = [];

@@ -53,6 +53,7 @@ function guessTests(path: string): string[] {
 async function findSibling(overlay: Overlay, path: string, taken: string[]): Promise<string[]> {
   const folder = folderOf(path);
   const { base, ext } = posix.parse(path);
+  if (!ext) return [];
   let best = { name: '', likeness: -1 };
   for (const [name, entry] of (await overlay.mirror.listFolder(overlay.commit, folder)) ?? []) {
     if (entry === 'folder' || !name.endsWith(ext)) continue;

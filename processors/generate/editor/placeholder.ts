@@ -13,6 +13,7 @@ const ELISION = new RegExp(
     `^\\W*(keep |your |the |all )*(existing|previous|original|remaining|other) (\\w+ )?${THINGS}( (goes? )?here)?\\W*$`,
     `\\b(rest|remainder|remaining|others?|existing|everything else|${THINGS})\\b.{0,40}\\b(unchanged|unmodified|omitted|as before|as is|(stays?|remains?|is|are) the same)\\b`,
     '^\\W*(\\w+(, | and | ))*?(unchanged|same as before|no changes?( here| needed)?)\\W*$',
+    '\\b(stays?|remains?) (the same|unchanged)\\W*$',
     '\\bfor brevity\\b',
   ].join('|'),
   'i',
