@@ -86,7 +86,13 @@ function countTasks(db: Db) {
     })
     .from(tasks)
     .innerJoin(builds, eq(builds.id, tasks.buildId))
-    .where(and(eq(builds.kind, 'build'), inArray(tasks.status, ['completed', 'failed', 'escalated'])));
+    .where(
+      and(
+        eq(builds.kind, 'build'),
+        eq(tasks.retired, false),
+        inArray(tasks.status, ['completed', 'failed', 'escalated']),
+      ),
+    );
 }
 
 /** A restacked candidate is left out: its verdict may have been another task's fault. */

@@ -12,7 +12,11 @@ export type Totals = Awaited<ReturnType<typeof readTotals>>;
 export async function readTotals(db: Db) {
   const [groups, taskGroups, generate, write, validate, escalations] = await Promise.all([
     sumBuilds(db),
-    db.select({ status: tasks.status, count: count() }).from(tasks).groupBy(tasks.status),
+    db
+      .select({ status: tasks.status, count: count() })
+      .from(tasks)
+      .where(eq(tasks.retired, false))
+      .groupBy(tasks.status),
     timeGenerate(db),
     timeWrite(db),
     timeValidate(db),

@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import { buildSchema } from '../../core/build.ts';
+import { buildOptionsSchema } from '../../core/build-options.ts';
+import { readBuild } from '../../db/report.ts';
+import { cancelBuild, resumeBuild, retryTask } from '../../processors/conduct/control.ts';
+import { buildParams, defineRoute, taskParams } from './route.ts';
+
+const common = {
+  method: 'post',
+  gives: buildSchema,
+  statuses: { 409: 'Its state does not allow it.' },
+} as const;
+
+export const CONTROL_ROUTES = [
+  defineRoute(
+    {
+      ...common,
+      name: 'cancelBuild',
+      path: '/api/builds/:id/cancel',
+      summary: 'Stop a build, keeping what has landed.',
+      takes: { params: buildParams },
+    },
+    async ({ store }, { params }) => {
+      await cancelBuild(store, params.id);
+      return readBuild(store.db, params.id);
+    },
+  ),
+
+  defineRoute(
+    {
+      ...common,
+      name: 'resumeBuild',
+      path: '/api/builds/:id/resume',
+      summary: 'Go on from the last checkpoint, with a new budget if one is given.',
+      takes: { params: buildParams, body: buildOptionsSchema.pick({ budget: true }) },
+    },
+    async ({ store, queuePrefix }, { params, body }) => {
+      await resumeBuild(store, params.id, { queuePrefix, budgetUsd: body.budget });
+      return readBuild(store.db, params.id);
+    },
+  ),
+
+  defineRoute(
+    {
+      ...common,
+      name: 'retryTask',
+      path: '/api/builds/:id/tasks/:taskId/retry',
+      summary: 'Give a stuck task another try.',
+      takes: {
+        params: taskParams,
+        body: z.strictObject({
+          hint: z.string().trim().max(20_000).optional().describe('The model reads it.'),
+        }),
+      },
+    },
+    async ({ store, queuePrefix }, { params, body }) => {
+      await retryTask(store, params.id, params.taskId, { queuePrefix, hint: body.hint || undefined });
+      return readBuild(store.db, params.id);
+    },
+  ),
+];

@@ -1,0 +1,50 @@
+import { createServer } from 'node:http';
+import express, { type Express } from 'express';
+import { SHARED_PREFIX } from '../adapters/queue/queues.ts';
+import { checkAddress } from './access/guard.ts';
+import { setSafetyHeaders } from './access/policy.ts';
+import { routeAccess } from './access/routes.ts';
+import { routeApi } from './api/router.ts';
+import { routeBoard } from './board.ts';
+import type { Context } from './context.ts';
+import { serveEvents } from './events/socket.ts';
+import { answerErrors, refuseUnknownRoute } from './http-error.ts';
+import { type Listener, listen } from './listen.ts';
+import { routePages } from './pages.ts';
+import { routeMetrics, routeProbes } from './probes.ts';
+
+interface DashboardOptions extends Omit<Context, 'queuePrefix'> {
+  host: string;
+  /** 0 takes any free port. */
+  port: number;
+  queuePrefix?: string;
+}
+
+export async function startDashboard({ host, port, ...given }: DashboardOptions): Promise<Listener> {
+  checkAddress(host, given.settings.token);
+  const context = { ...given, queuePrefix: given.queuePrefix ?? SHARED_PREFIX };
+  const server = createServer(createApp(context));
+  const events = await serveEvents(server, context);
+  try {
+    const listener = await listen(server, host, port);
+    return {
+      url: listener.url,
+      async close() {
+        await Promise.all([listener.close(), events.close()]);
+      },
+    };
+  } catch (error) {
+    await events.close();
+    throw error;
+  }
+}
+
+function createApp(context: Context): Express {
+  const { settings, store, queuePrefix, log } = context;
+  const guarded = [routeApi(context), routeMetrics(store, queuePrefix), routeBoard(context), routePages()];
+  return express()
+    .disable('x-powered-by')
+    .use(setSafetyHeaders, routeProbes(store))
+    .use(routeAccess(settings.token), guarded)
+    .use(refuseUnknownRoute, answerErrors(log));
+}

@@ -1,0 +1,87 @@
+import { z } from 'zod';
+import { buildSummarySchema, taskStatusSchema } from '../../core/build.ts';
+import { groupBy } from '../../core/collections.ts';
+import { getBuild } from '../../db/builds.ts';
+import { readSummary } from '../../db/report.ts';
+import type { BuildRow } from '../../db/schema/builds.ts';
+import { type ProgressRows, readProgressRows } from '../../db/views/progress.ts';
+import { readWaitingByKind } from '../../db/waiting.ts';
+import { findFlowPath } from '../board.ts';
+import type { Context } from '../context.ts';
+import { cutSpans, findCriticalPath, spanSchema } from './timeline.ts';
+
+export const progressSchema = z.object({
+  seq: z.number().int().describe('Every event up to this one is reflected.'),
+  build: buildSummarySchema,
+  waiting: z.object({ holdUps: z.array(z.string()), work: z.array(z.string()) }),
+  flowPath: z.string().nullable().describe("The build's flow in Bull Board, while it is there."),
+  tasks: z.array(
+    z.object({
+      taskId: z.string(),
+      title: z.string(),
+      status: taskStatusSchema,
+      state: z.string().describe("The status, or while the task runs, its attempt's state."),
+      attempts: z.number().int(),
+      dependsOn: z.array(z.string()),
+      spans: z.array(spanSchema),
+    }),
+  ),
+  criticalPath: z.array(z.string()),
+  train: z
+    .array(
+      z.object({ taskId: z.string(), commit: z.string(), state: z.enum(['queued', 'checking', 'checked']) }),
+    )
+    .describe('The next to land comes first.'),
+});
+
+type Progress = z.infer<typeof progressSchema>;
+
+export async function readProgress({ store, queuePrefix }: Context, buildId: string): Promise<Progress> {
+  // The row is read first, so that the rest is at least as new as its seq.
+  const row = await getBuild(store.db, buildId);
+  const [build, waiting, rows] = await Promise.all([
+    readSummary(store.db, buildId),
+    readWaitingByKind(store.db, buildId),
+    readProgressRows(store.db, buildId),
+  ]);
+  const tasks = describeTasks(row, rows);
+  return {
+    seq: row.eventSeq,
+    build,
+    waiting,
+    flowPath: findFlowPath(row, queuePrefix),
+    tasks: tasks.map(({ rank: _rank, endedAt: _endedAt, ...shown }) => shown),
+    criticalPath: findCriticalPath(tasks),
+    train: describeTrain(rows),
+  };
+}
+
+function describeTasks(build: BuildRow, rows: ProgressRows) {
+  const idOf = new Map(rows.tasks.map(({ key, taskId }) => [key, taskId]));
+  const edgesOf = groupBy(rows.edges, ({ taskKey }) => taskKey);
+  const attemptsOf = groupBy(rows.attempts, ({ taskKey }) => taskKey);
+  const candidatesOf = groupBy(rows.candidates, ({ attemptId }) => attemptId);
+
+  return rows.tasks.map(({ key, taskId, definition, status, attempts, rank, endedAt }) => {
+    const tries = attemptsOf.get(key) ?? [];
+    const spans = tries.flatMap((attempt, index) => {
+      const left = status === 'running' ? null : (endedAt ?? build.endedAt ?? attempt.startedAt);
+      const candidates = candidatesOf.get(attempt.id) ?? [];
+      return cutSpans({ ...attempt, candidates }, build.createdAt, tries[index + 1]?.startedAt ?? left);
+    });
+    const state = status === 'running' ? (tries.at(-1)?.state ?? status) : status;
+    const dependsOn = (edgesOf.get(key) ?? []).flatMap(({ needsKey }) => idOf.get(needsKey) ?? []);
+    return { taskId, title: definition.title, status, state, attempts, dependsOn, spans, rank, endedAt };
+  });
+}
+
+function describeTrain({ tasks, attempts, candidates }: ProgressRows): Progress['train'] {
+  const idOf = new Map(tasks.map(({ key, taskId }) => [key, taskId]));
+  const taskOf = new Map(attempts.map(({ id, taskKey }) => [id, idOf.get(taskKey)]));
+  return candidates.flatMap(({ attemptId, state, commit, checkStartedAt, checkedAt }) => {
+    const taskId = taskOf.get(attemptId);
+    if (state !== 'riding' || taskId === undefined) return [];
+    if (checkedAt) return { taskId, commit, state: 'checked' };
+    return { taskId, commit, state: checkStartedAt ? 'checking' : 'queued' };
+  });
+}

@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import { NotFound } from '../../core/errors.ts';
+import type { ReplyBlock, UserBlock } from '../../core/messages.ts';
+import type { TranscriptCall } from '../../core/transcript.ts';
+import { readTranscript } from '../../db/model/transcript.ts';
+import type { Db } from '../../db/store.ts';
+import { readTaskHistory } from './task.ts';
+
+const entrySchema = z.object({
+  kind: z.enum(['prompt', 'text', 'thinking', 'call', 'result', 'error']),
+  title: z.string(),
+  text: z.string(),
+});
+
+export const transcriptSchema = z.object({ entries: z.array(entrySchema) });
+
+type Entry = z.infer<typeof entrySchema>;
+
+export async function readAttemptTranscript(db: Db, buildId: string, taskId: string, number: number) {
+  const { attempts } = await readTaskHistory(db, buildId, taskId);
+  const attempt = attempts.find((each) => each.number === number);
+  if (!attempt) throw new NotFound(`Task ${taskId} has no attempt ${number}. It has had ${attempts.length}.`);
+  const transcript = await readTranscript(db, attempt.id);
+  if (!transcript) return { entries: [] };
+  const entries: Entry[] = [
+    { kind: 'prompt', title: 'System prompt', text: transcript.system.join('\n\n') },
+    { kind: 'prompt', title: 'Prompt', text: transcript.prompt },
+    ...transcript.calls.flatMap(describeCall),
+  ];
+  return { entries };
+}
+
+function describeCall({ sent, reply, error }: TranscriptCall): Entry[] {
+  const entries = [...sent.map(describeSent), ...(reply?.content ?? []).map(describeReply)];
+  const fault = error ?? reply?.explanation;
+  return fault ? [...entries, { kind: 'error', title: 'The call failed', text: fault }] : entries;
+}
+
+function describeSent(block: UserBlock): Entry {
+  if (block.type === 'text') return { kind: 'prompt', title: 'Specmill', text: block.text };
+  return block.is_error
+    ? { kind: 'error', title: 'Tool error', text: block.content }
+    : { kind: 'result', title: 'Tool result', text: block.content };
+}
+
+function describeReply(block: ReplyBlock): Entry {
+  if (block.type === 'text') return { kind: 'text', title: 'Model', text: block.text };
+  if (block.type !== 'tool_use') {
+    return { kind: 'thinking', title: 'Thinking', text: 'thinking' in block ? block.thinking : '[redacted]' };
+  }
+  const asText = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value));
+  const input = new Map(Object.entries(block.input ?? {}).map(([name, value]) => [name, asText(value)]));
+  return {
+    kind: 'call',
+    title: `${input.get('command') ?? block.name} ${input.get('path') ?? input.get('pattern') ?? ''}`.trim(),
+    text: [...input].map(([name, text]) => `${name}:${text.includes('\n') ? '\n' : ' '}${text}`).join('\n'),
+  };
+}

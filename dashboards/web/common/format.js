@@ -1,0 +1,40 @@
+const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
+const dateAndTime = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+
+export function formatDuration(ms) {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  if (ms < 10_000) return `${Number((ms / 1000).toFixed(1))} s`;
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 60) return `${seconds} s`;
+  const minutes = Math.floor(seconds / 60);
+  const pair = (large, unit, small, smallUnit) => `${large} ${unit}${small ? ` ${small} ${smallUnit}` : ''}`;
+  if (minutes < 60) return pair(minutes, 'min', seconds % 60, 's');
+  return pair(Math.floor(minutes / 60), 'h', minutes % 60, 'min');
+}
+
+export function formatCost(usd) {
+  if (usd === null) return 'unknown';
+  return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
+}
+
+export function formatTokens({ inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens }) {
+  const read = inputTokens + cacheReadTokens + cacheWriteTokens;
+  return `${compact.format(read)} tokens in, ${compact.format(outputTokens)} out`;
+}
+
+export function formatPercent(share) {
+  if (share === null) return '–';
+  // Rounding must not turn "nearly all" into 100%.
+  return `${Math.min(Math.round(share * 1000) / 10, share < 1 ? 99.9 : 100)}%`;
+}
+
+export function formatWhen(iso) {
+  const minutes = Math.floor((Date.now() - new Date(iso)) / 60_000);
+  if (minutes < 1) return 'just now';
+  if (minutes < 60) return `${minutes} min ago`;
+  return minutes < 24 * 60 ? `${Math.floor(minutes / 60)} h ago` : dateAndTime.format(new Date(iso));
+}
+
+export const shortCommit = (commit) => commit.slice(0, 7);
+
+export const countOf = (count, noun) => `${count} ${noun}${count === 1 ? '' : 's'}`;
