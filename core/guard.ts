@@ -22,7 +22,8 @@ interface Guarded {
   scripts: readonly Script[];
 }
 
-const ASKS_FOR_EDIT =
+const PASSES = /\b(pass(es|ing)?|green)\b/i;
+const EDITS =
   /\b(remov|delet|drop|skip|renam|mov|replac|rewrit|migrat|convert|refactor|updat|merg|split|disabl|chang|extend)(e|es|ing|s)?\b/i;
 
 /** Refuses a change that passes its checks by weakening them, unless the task declares the file. */
@@ -37,10 +38,8 @@ export function guardChange({ task, config, files, scripts }: Guarded): Inspecti
     const declaration = findDeclaration(task, path);
     if (!declaration || declaration.action) return declaration !== undefined;
     // "Make test/a.test.js pass" mentions the file, and gives no leave to weaken it.
-    return (
-      declaration.path === path &&
-      (!isTest(path) || ASKS_FOR_EDIT.test([task.title, ...task.steps].join(' ')))
-    );
+    const asksForEdit = [task.title, ...task.steps].some((line) => EDITS.test(line) && !PASSES.test(line));
+    return declaration.path === path && (!isTest(path) || asksForEdit);
   };
   const offences = [
     // Rust keeps its unit tests in the source files.

@@ -24,7 +24,7 @@ const LANGUAGES: Language[] = [
     files: /\.[cm]?[jt]sx?$/,
     comments: new RegExp(`${JS_REGEX.source}|${C_COMMENTS.source}`, 'g'),
     testCase:
-      /(?<![\w.$])(?:[xf]?it|x?test|specify|t\.test|Deno\.test)(?:\.(?!describe|step)\w+)*(?:\((?:[^()]|\([^()]*\))*\))?\(\s*(?<quote>["'`])(?<name>(?:\\.|(?!\k<quote>).)*)\k<quote>/g,
+      /(?<![\w.$])(?:[xf]?it|x?test|specify|t\.test|Deno\.test)(?:\.(?!describe|step)\w+)*(?:(?<=\.(?:each|for|\w+If))[(`][\s\S]{0,20000}?[)`])?\(\s*(?<quote>["'`])(?<name>(?:\\.|(?!\k<quote>).)*)\k<quote>/g,
     before:
       /(?<![\w.$])(?:(?:it|test|describe|suite|context|specify)(?:\.\w+)*(?:\.|\[["'])(?:skip|only|todo|skipIf|runIf|fails|failing|fixme)\b|(?:x(?:it|test|describe|context)|f(?:it|describe))\(\s*["'`])/g,
     inside:

@@ -9,6 +9,7 @@ const HALVES = "it('halves', async () => {\n  assert.equal(await half(8), 4, 'mu
 const JS = 'test/a.test.js';
 const FILES: Record<string, string> = {
   [JS]: ADDS + HALVES,
+  'test/table.test.js': "test.each([[')', f(g(1))]])('row %s', () => {});\n",
   'test/helper.js': 'export const one = 1;\n',
   'tests/test_a.py': 'import pytest\n\ndef test_a():\n    assert a()\n',
   'a_test.go': 'package a\n\nfunc TestA(t *testing.T) {\n\tcheck(t)\n}\n',
@@ -47,6 +48,7 @@ test('weakening a check is refused, unless the task declares the file', async ()
     [{ [JS]: null }, 'deletes the test file'],
     [{ [JS]: null, 'attic/a.js': ADDS + HALVES }, 'deletes the test file'],
     [{ [JS]: ADDS }, 'deletes the test "halves"'],
+    [{ 'test/table.test.js': '\n' }, 'deletes the test "row %s"'],
     [{ [JS]: `${ADDS}/* ${HALVES} */` }, 'deletes the test "halves"'],
     [{ [JS]: `${ADDS}it('other', () => {});` }, 'deletes the test "halves"'],
     [swap(JS, 'test(', 'test.skip('), 'test.skip'],
@@ -79,9 +81,9 @@ test('weakening a check is refused, unless the task declares the file', async ()
     expect.soft(await inspect(edits, { files })).toEqual({ failure: null, warnings: [] });
   }
   const files = [{ path: JS, action: null }];
-  expect((await inspect({ [JS]: ADDS }, { files, title: `Make ${JS} pass` })).failure?.detail).toContain(
-    HALVES,
-  );
+  expect(
+    (await inspect({ [JS]: ADDS }, { files, title: `Update half() so that ${JS} passes` })).failure?.detail,
+  ).toContain(HALVES);
   expect(
     (await inspect({ [JS]: ADDS }, { files, title: `Remove the old case from ${JS}` })).failure,
   ).toBeNull();
