@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeUnpriced, priceWorstCase } from '../../adapters/model/prices.ts';
-import { estimateRequest } from '../../core/context-limit.ts';
 import { BuildStop, messageOf, RetryLater } from '../../core/errors.ts';
 import { CALL_CHANNEL } from '../../db/model/channel.ts';
 import {
@@ -14,8 +13,8 @@ import { claimWarming, endWarming, WARMING_MS } from '../../db/model/warmth.ts';
 import type { StageRun } from '../stage-run.ts';
 import type { PlannedCall } from './call.ts';
 
-/** A shorter prefix is not cached on the default model, and saves next to nothing on any. */
-const MIN_CACHED_TOKENS = 4096;
+/** About 4,096 tokens. A shorter prefix is not cached on the default model, and saves little on any. */
+const MIN_CACHED_BYTES = 14_000;
 
 /** A longer wait for a request's slot goes back to the queue, which frees the worker. */
 const LONGEST_SLOT_WAIT_MS = 5000;
@@ -79,7 +78,7 @@ export async function admitCall(run: StageRun, planned: PlannedCall, callId: str
 
 /** Requests that go out together each pay to write the shared prefix, so one goes first. */
 async function awaitCache(run: StageRun, { conversation, turn, request }: PlannedCall) {
-  if (turn > 1 || estimateRequest({ ...request, messages: [] }) < MIN_CACHED_TOKENS) return 'uncached';
+  if (turn > 1 || Buffer.byteLength(request.system.join('')) < MIN_CACHED_BYTES) return 'uncached';
   const deadline = performance.now() + WARMING_MS;
   return waitFor(run, async () => {
     const warmth = await claimWarming(run.pod.db, conversation);

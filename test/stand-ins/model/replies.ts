@@ -17,6 +17,8 @@ export interface MessageReply {
   usage?: Partial<InputUsage & { output_tokens: number }>;
   /** How long the content takes to stream. */
   streamMs?: number;
+  /** The response stays open after the stop reason. */
+  lingers?: boolean;
   /** Strikes halfway through the content. */
   fault?: { type: 'reset' | 'stall' | 'close' } | { type: 'error'; errorType: string };
 }

@@ -57,6 +57,7 @@ export async function streamMessage(
       break;
     default:
       send({ type: 'message_delta', delta: { stop_reason: stopReason, stop_sequence: null }, usage });
+      if (reply.lingers) return;
       send({ type: 'message_stop' });
   }
   response.end();
