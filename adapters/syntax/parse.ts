@@ -17,7 +17,6 @@ const EXTENSIONS = {
   ruby: ['rb', 'rake'],
   php: ['php'],
   bash: ['sh', 'bash'],
-  css: ['css'],
 };
 const GRAMMARS = new Map(
   Object.entries(EXTENSIONS).flatMap(([grammar, extensions]) =>
