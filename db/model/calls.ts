@@ -4,6 +4,7 @@ import { withBuild } from '../build-tx.ts';
 import { type CallRow, calls } from '../schema/model.ts';
 import { tasks } from '../schema/tasks.ts';
 import type { Db } from '../store.ts';
+import { discreetly } from './discreet.ts';
 import { releaseReservation } from './reservations.ts';
 
 export type Call = Omit<CallRow, 'endedAt'>;
@@ -49,7 +50,9 @@ export function storeCall(db: Db, payer: Payer, call: Call): Promise<Call> {
 }
 
 async function insertCall(db: Db, call: Call): Promise<boolean> {
-  const added = await db.insert(calls).values(call).onConflictDoNothing().returning({ id: calls.id });
+  const added = await discreetly(
+    db.insert(calls).values(call).onConflictDoNothing().returning({ id: calls.id }),
+  );
   return added.length > 0;
 }
 

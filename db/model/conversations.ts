@@ -4,6 +4,7 @@ import type { UserBlock } from '../../core/messages.ts';
 import type { Outage } from '../../core/model-fault.ts';
 import { type CallRow, calls, conversations, prefixes } from '../schema/model.ts';
 import type { Db } from '../store.ts';
+import { discreetly } from './discreet.ts';
 
 export interface NewConversation {
   buildId: string;
@@ -40,13 +41,15 @@ export async function startConversation(db: Db, start: NewConversation): Promise
     .digest('hex');
   // Asking first spares sending the same long prompt for every task.
   if ((await db.$count(prefixes, and(eq(prefixes.buildId, buildId), eq(prefixes.hash, hash)))) === 0) {
-    await db.insert(prefixes).values({ buildId, hash, system }).onConflictDoNothing();
+    await discreetly(db.insert(prefixes).values({ buildId, hash, system }).onConflictDoNothing());
   }
-  const [added] = await db
-    .insert(conversations)
-    .values({ ...fields, prefixHash: hash })
-    .onConflictDoNothing()
-    .returning({ id: conversations.id });
+  const [added] = await discreetly(
+    db
+      .insert(conversations)
+      .values({ ...fields, prefixHash: hash })
+      .onConflictDoNothing()
+      .returning({ id: conversations.id }),
+  );
   if (added) return { ...start, id: added.id, prefixHash: hash, outageEpoch: null, calls: [] };
   return (await findConversation(db, buildId, name)) ?? startConversation(db, start);
 }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { priceUsage } from '../../adapters/model/prices.ts';
 import type { CallResult } from '../../adapters/model/stream.ts';
 import { promptTokens } from '../../core/cost.ts';
-import { BuildStop, NotFound } from '../../core/errors.ts';
+import { BuildStop, messageOf, NotFound } from '../../core/errors.ts';
 import type { Failure } from '../../core/failure.ts';
 import type { ModelRequest, UserBlock } from '../../core/messages.ts';
 import { classifyFault } from '../../core/model-fault.ts';
@@ -111,8 +111,7 @@ async function keepCall({ pod, log }: StageRun, payer: Payer, call: Call): Promi
       return await storeCall(pod.db, payer, call);
     } catch (error) {
       if (error instanceof NotFound) throw error;
-      // The error is left out, because a failed query quotes its parameters.
-      log.warn({ delayMs }, 'A model call could not be stored yet');
+      log.warn({ delayMs }, `A model call is not stored yet: ${messageOf(error)}`);
       await sleep(delayMs);
     }
   }

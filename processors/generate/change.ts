@@ -1,7 +1,7 @@
 import type { Assignment } from '../../core/assignment.ts';
 import type { Change } from '../../core/change.ts';
 import type { Failure } from '../../core/failure.ts';
-import { type ToolCall, type ToolResult, textMessage, type UserBlock } from '../../core/messages.ts';
+import { type ToolCall, type ToolResult, textMessage, textOf, type UserBlock } from '../../core/messages.ts';
 import { readReply, unusableReply } from '../../core/reply.ts';
 import { plural } from '../../core/text.ts';
 import type { AttemptRun } from '../stage-run.ts';
@@ -73,14 +73,12 @@ async function converse(conversation: Conversation, workspace: Workspace, maxTur
         unusedInARow = 0;
         break;
       case 'again':
-        if (++unusedInARow === MAX_UNUSED_IN_A_ROW) {
-          return fail(
-            `${unusedInARow} replies in a row were ${step.reason.replace('-', ' ')}.`,
-            await readNote(`reply-${step.reason}`),
-          );
-        }
         message = textMessage(await readNote(`reply-${step.reason}`));
-        break;
+        if (++unusedInARow < MAX_UNUSED_IN_A_ROW) break;
+        return fail(
+          `${unusedInARow} replies in a row were ${step.reason.replace('-', ' ')}.`,
+          textOf(message),
+        );
       case 'end':
         if (usedTools) return { type: 'done', summary: step.text.trim() };
         await workspace.applyReply(step.text);

@@ -5,6 +5,8 @@ import { promptTokens } from '../../../core/cost.ts';
 import { BuildStop, RetryLater } from '../../../core/errors.ts';
 import { readSettings } from '../../../core/settings.ts';
 import { withBuild } from '../../../db/build-tx.ts';
+import { storeCall } from '../../../db/model/calls.ts';
+import { findAttemptConversation, startConversation } from '../../../db/model/conversations.ts';
 import { takeRequestSlot } from '../../../db/model/throttles.ts';
 import { reservations } from '../../../db/schema/model.ts';
 import { askModel } from '../../../processors/generate/ask.ts';
@@ -65,6 +67,32 @@ describe.each(backends)('%s', (backend) => {
       .values({ callId: build.id, buildId: build.id, usd: 1, expiresAt: new Date(0) });
     await expect((await build.addTask()).generate()).rejects.toThrow('$1.00 is set aside');
     expect(build.model.requests).toEqual([]);
+  });
+
+  test('a call that is stored twice is charged once', async () => {
+    const build = await startBuild(solve);
+    const task = await build.addTask();
+    await task.generate();
+    const before = await build.row();
+    const [call] = (await findAttemptConversation(build.db, task.attemptId))!.calls;
+    const payer = { buildId: build.id, task: await task.row(), attempt: 1, model: 'm' };
+    expect(await storeCall(build.db, payer, call!)).toEqual(call);
+    expect(await build.row()).toEqual(before);
+  });
+
+  test('a failed query does not quote the prompt', async () => {
+    const { db } = await startBuild(solve);
+    const start = {
+      buildId: 'gone',
+      name: 'n',
+      attemptId: null,
+      model: 'm',
+      system: ['confidential'],
+      opening: [],
+    };
+    const error = await startConversation(db, start).catch((caught) => caught);
+    expect(error.stack).toContain('foreign key');
+    expect(error.stack).not.toContain('confidential');
   });
 
   test('a 429 pauses every pod for its retry-after, and holds no money', async () => {
