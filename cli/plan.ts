@@ -43,7 +43,7 @@ export function define(command: Command): void {
 }
 
 async function showPlan(argument: string, options: Options): Promise<void> {
-  const spec = await loadSpec(argument, { cwd: process.cwd() });
+  const spec = await loadSpec(argument, { cwd: process.cwd(), anyDocument: options.infer });
   const config = await findConfig(options.config);
   const reading = { path: spec.path, dialect: options.dialect, tag: options.tag, levels: config?.levels };
   if (options.infer) {

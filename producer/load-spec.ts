@@ -12,8 +12,15 @@ const TASK_LISTS = ['tasks.md', 'tasks.json', 'tasks/tasks.json', '.taskmaster/t
 const COMPANIONS = ['spec.md', 'plan.md', 'requirements.md', 'design.md', 'proposal.md'];
 const BACKGROUND = ['research.md', 'data-model.md', 'quickstart.md'];
 
-/** Reads a file, a folder's task list, a spec by its bare name, or standard input for `-`. */
-export async function loadSpec(argument: string, { cwd }: { cwd: string }): Promise<Spec> {
+/**
+ * Reads a file, a folder's task list, a spec by its bare name, or standard input for `-`.
+ * With `anyDocument`, a companion is accepted in its task list's place.
+ */
+export async function loadSpec(
+  argument: string,
+  options: { cwd: string; anyDocument?: boolean },
+): Promise<Spec> {
+  const { cwd } = options;
   if (argument === '-') {
     return { ...toDocument('stdin', await readUpTo(process.stdin, MAX_SPEC_BYTES)), companions: [] };
   }
@@ -23,13 +30,16 @@ export async function loadSpec(argument: string, { cwd }: { cwd: string }): Prom
   const name = basename(spec.path).toLowerCase();
   const beside = (names: string[]) => filesIn(dirname(spec.path), names, cwd);
 
-  if ([...COMPANIONS, ...BACKGROUND].includes(name)) {
+  if (!options.anyDocument && [...COMPANIONS, ...BACKGROUND].includes(name)) {
     const [taskList] = await beside(TASK_LISTS);
     if (taskList && !holdsTasks(spec.text)) {
       throw refusalAt(spec, 1, `This file describes the work but lists no tasks. Give ${taskList} instead.`);
     }
   }
-  const companions = /^tasks\b/.test(name) ? await beside([...COMPANIONS, ...BACKGROUND]) : [];
+  const inSet = /^tasks\b/.test(name) || (options.anyDocument && COMPANIONS.includes(name));
+  const companions = inSet
+    ? await beside([...COMPANIONS, ...BACKGROUND].filter((other) => other !== name))
+    : [];
   return { ...spec, companions: await Promise.all(companions.map(read)) };
 }
 

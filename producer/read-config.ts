@@ -14,7 +14,10 @@ export function parseConfig(bytes: Uint8Array, path: string): Config {
 }
 
 /** Gives null for a missing file that is `optional`. */
-export async function readConfigFile(path: string, options: { optional: boolean }): Promise<Config | null> {
+export async function readConfigFile(
+  path: string,
+  options: { optional?: boolean } = {},
+): Promise<Config | null> {
   try {
     const bytes = await readFileUpTo(path, MAX_CONFIG_BYTES);
     if (!bytes) throw tooLarge(path);

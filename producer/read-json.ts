@@ -48,7 +48,7 @@ function suggest(key: string, known: string[]): string {
   const typed = key.slice(0, 80).toLowerCase();
   const lower = known.map((name) => name.toLowerCase());
   const nearest = closest(typed, lower);
-  const near = distance(typed, nearest) <= Math.max(2, typed.length / 3);
+  const near = distance(typed, nearest) <= Math.max(2, typed.length / 2.5);
   const containing = near ? undefined : lower.find((name) => name.includes(typed) || typed.includes(name));
   const name = known[lower.indexOf(containing ?? nearest)];
   return near || containing ? `Did you mean "${name}"?` : `Remove it; the nearest known key is "${name}".`;

@@ -1,6 +1,7 @@
 import type { Reading } from './dialect.ts';
 import { type Draft, newDraft } from './draft.ts';
-import { phaseOf, sourceText } from './heading-tasks.ts';
+import { sourceText } from './heading-tasks.ts';
+import { phaseOf } from './headings.ts';
 import { plainText, proseOf } from './inline.ts';
 import { type Block, sectionsOf } from './markdown.ts';
 import { isTicked, saysOptional } from './marks.ts';

@@ -6,7 +6,7 @@ export interface Mention {
   line: number;
   /** From a field, where a wrong id is refused. In prose it only earns a warning. */
   strict: boolean;
-  /** From a list of ids in JSON, so it cannot be a remark. */
+  /** From a list of ids in JSON or YAML, so it cannot be a remark. */
   exact?: boolean;
 }
 

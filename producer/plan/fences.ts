@@ -14,7 +14,7 @@ interface Marker {
 }
 
 const MARKER = /^ *(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}(?=[^`]*$)|~{3,}(?!~)) *([\w+#-]*)(.?)/;
-const TASK_START = /^(?:#{2,4} +(?:task|stage) +\d|[-*+] +\[[ xX]\] +(?:T\d|\d+\.))/i;
+const TASK_START = /^(?:#{2,4} +(?:task|stage) +|[-*+] +\[[ xX]\] +(?:T|(?=\d+\.)))(\d{1,9})/i;
 
 /**
  * Finds fences as their authors meant them. Plans often quote markdown that has fences of its own, at the
@@ -30,20 +30,35 @@ export function findFences(lines: readonly string[]): Fence[] {
   const fences: Fence[] = [];
   const neverClosed = new Set<string>();
   let next = 0;
+  let lastTask = 0;
   for (let start = 0; start < lines.length; start++) {
+    lastTask = taskNumber(lines[start]) ?? lastTask;
     while ((markers[next]?.index ?? start) < start) next++;
     const marker = markers[next]?.index === start ? markers[next] : undefined;
     const opener = marker?.run ?? (/^ *<!--/.test(lines[start] ?? '') ? '<!--' : null);
     if (!opener) continue;
     let end = -1;
     if (!neverClosed.has(opener)) {
-      end = marker ? closeFence(markers, next, nestedEnds, lines) : findLine(lines, start, /-->/);
+      end = marker
+        ? closeFence(markers, next)
+        : findLine(lines, start, lines.length, (line) => line.includes('-->'));
     }
-    const closed = end >= 0;
-    if (!closed) neverClosed.add(opener);
-    if (!closed && !marker) continue;
-    if (!closed) end = findLine(lines, start + 1, TASK_START) - 1;
-    if (end < 0) end = lines.length - 1;
+    if (end < 0) neverClosed.add(opener);
+    if (end < 0 && !marker) continue;
+
+    const isTask = (line: string) => taskNumber(line) !== undefined;
+    const isNextTask = (line: string) => taskNumber(line) === lastTask + 1 && lastTask > 0;
+    const nestedEnd = (marker && nestedEnds.get(marker)) ?? end;
+    const inner = markers[next + 1];
+    // A fence that was left open shows itself by running over the next task and into another fence.
+    const runsOn = marker && inner?.run === marker.run && inner.language ? inner.index : start;
+    const cut =
+      end < 0
+        ? findLine(lines, start + 1, lines.length, isTask)
+        : findLine(lines, start + 1, runsOn, isNextTask);
+    const closed = end >= 0 && cut < 0;
+    if (!closed) end = (cut < 0 ? lines.length : cut) - 1;
+    else if (findLine(lines, end + 1, nestedEnd, isNextTask) < 0) end = Math.max(end, nestedEnd);
     fences.push({ start, end, language: marker?.language ?? null, closed });
     start = end;
   }
@@ -62,32 +77,31 @@ function pairNested(markers: Marker[]): Map<Marker, number> {
   return ends;
 }
 
-function closeFence(
-  markers: Marker[],
-  at: number,
-  nested: Map<Marker, number>,
-  lines: readonly string[],
-): number {
+/** Where CommonMark ends the fence. */
+function closeFence(markers: Marker[], at: number): number {
   const opener = markers[at];
-  if (!opener) return -1;
-  let end = -1;
-  for (let index = at + 1; end < 0 && index < markers.length; index++) {
+  for (let index = at + 1; opener && index < markers.length; index++) {
     const marker = markers[index];
-    if (marker && closes(marker, opener)) end = marker.index;
+    if (marker && closes(marker, opener)) return marker.index;
   }
-  const nestedEnd = nested.get(opener) ?? end;
-  // The wider reading never gets to hide a task that the standard one shows.
-  for (let index = end + 1; end >= 0 && index < nestedEnd; index++) {
-    if (TASK_START.test(lines[index] ?? '') && !/^(?:md|markdown)$/.test(opener.language)) return end;
-  }
-  return Math.max(end, nestedEnd);
+  return -1;
+}
+
+function taskNumber(line = ''): number | undefined {
+  const digits = TASK_START.exec(line)?.[1];
+  return digits === undefined ? undefined : Number(digits);
 }
 
 function closes(marker: Marker, opener: Marker): boolean {
   return marker.language === '' && marker.run.startsWith(opener.run);
 }
 
-function findLine(lines: readonly string[], from: number, pattern: RegExp): number {
-  for (let index = from; index < lines.length; index++) if (pattern.test(lines[index] ?? '')) return index;
+function findLine(
+  lines: readonly string[],
+  from: number,
+  to: number,
+  test: (line: string) => boolean,
+): number {
+  for (let index = from; index < to; index++) if (test(lines[index] ?? '')) return index;
   return -1;
 }

@@ -49,6 +49,8 @@ export function readRecord(reader: Reader, draft: Draft, data: Data, line: numbe
       else if (name === 'checks' && isData(item)) readCheck(reader, draft, item, line);
       else if (name === 'run')
         draft.runs.push({ command: text, expected: null, declared: true, line, context: '' });
+      else if (name === 'dependsOn' && /^depends/i.test(key) && /^[\w.-]+$/.test(text))
+        draft.needs.push({ text, line, strict: true, exact: true });
       else if (name === 'requirements' && text) draft.requirements.push(text);
       else setField(reader, draft, { name, label, value: text }, line);
     }

@@ -1,6 +1,7 @@
 import type { MarkdownDialect } from '../dialect.ts';
 import type { Draft } from '../draft.ts';
-import { findTaskHeadings, readHeadingTasks, TASK_NOUN, type TaskHeading } from '../heading-tasks.ts';
+import { readHeadingTasks } from '../heading-tasks.ts';
+import { findTaskHeadings, TASK_NOUN, type TaskHeading } from '../headings.ts';
 import { plainText } from '../inline.ts';
 import { type Block, sectionsOf } from '../markdown.ts';
 import { actionNamed, readFileEntry } from '../paths.ts';
@@ -36,8 +37,9 @@ export const breakdown: MarkdownDialect = {
 function isTaskBlock(block: Block): boolean {
   if (!/^ya?ml$/.test(block.language ?? '')) return false;
   const has = (keys: string) => new RegExp(`^ {0,8}(?:- )?(?:${keys}) ?[:：]`, 'im').test(block.text);
-  if (has('jobs|services|apiVersion|openapi|repos|uses')) return false;
+  if (/^(?:jobs|services|apiVersion|openapi|repos):/m.test(block.text)) return false;
   const binds = /^ {0,8}(?:- )?action ?: *["']?(?:create|update|modify|delete)\b/im.test(block.text);
+  if (has('id') && has('title') && has('depends_?on')) return true;
   if (!has('id|task_?id')) return binds && has('files?|target');
   return (
     binds ||

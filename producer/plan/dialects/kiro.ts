@@ -43,7 +43,7 @@ export const kiro: MarkdownDialect = {
       return [{ ...box, ...inherited, group: Number.parseInt(box.id, 10) }];
     });
     const { drafts, rest } = readBoxTasks(reader, blocks, tasks);
-    const statements = readWaves(reader, drafts, rest);
+    const statements = readWaves(reader, drafts, blocks);
     // Waves cut across the numbered groups.
     if (statements.length > 0) for (const draft of drafts) draft.group = 0;
     return { drafts, rest: rest.filter((block) => !groups.has(block)), statements };

@@ -1,6 +1,6 @@
 import { readBoxTasks, type TaskBox } from '../box-tasks.ts';
 import type { MarkdownDialect } from '../dialect.ts';
-import { findTaskHeadings, TASK_NOUN } from '../heading-tasks.ts';
+import { findTaskHeadings, TASK_NOUN } from '../headings.ts';
 import { plainText } from '../inline.ts';
 import { type Block, sectionsOf } from '../markdown.ts';
 import { readPriority } from '../marks.ts';

@@ -1,5 +1,6 @@
 import type { MarkdownDialect } from '../dialect.ts';
-import { findTaskHeadings, readHeadingTasks, TASK_NOUN } from '../heading-tasks.ts';
+import { readHeadingTasks } from '../heading-tasks.ts';
+import { findTaskHeadings, TASK_NOUN } from '../headings.ts';
 
 const STAGE_NOUN = 'stage|etapa|阶段|ステージ';
 

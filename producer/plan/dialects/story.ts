@@ -1,6 +1,7 @@
 import { readBoxTasks, topLevelBoxes } from '../box-tasks.ts';
 import type { MarkdownDialect } from '../dialect.ts';
-import { findTaskHeadings, readHeadingTasks, TASK_NOUN } from '../heading-tasks.ts';
+import { readHeadingTasks } from '../heading-tasks.ts';
+import { findTaskHeadings, TASK_NOUN } from '../headings.ts';
 import { ID } from '../ids.ts';
 import { plainText } from '../inline.ts';
 import { type Block, sectionsOf } from '../markdown.ts';

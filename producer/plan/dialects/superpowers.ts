@@ -1,5 +1,6 @@
 import type { MarkdownDialect } from '../dialect.ts';
-import { findTaskHeadings, readHeadingTasks, TASK_NOUN } from '../heading-tasks.ts';
+import { readHeadingTasks } from '../heading-tasks.ts';
+import { findTaskHeadings, TASK_NOUN } from '../headings.ts';
 import type { Block } from '../markdown.ts';
 
 /** A task is a `Task N` heading, with a list of files and numbered steps. */
