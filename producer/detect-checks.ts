@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Mirror } from '../adapters/git/mirror.ts';
 import type { Config } from '../core/config.ts';
 import { DETECTION_FILES, detectCommands, type ProjectCommands } from '../core/toolchains.ts';
@@ -6,9 +7,9 @@ const PYTHON_TEST = /(^|\/)(test_[^/]*|[^/]*_test)\.py$/;
 const PYTHON_PROJECT =
   /^(pyproject\.toml|setup\.(py|cfg)|pytest\.ini|tox\.ini|requirements.*\.txt|conftest\.py)$/;
 const OTHER_PROJECT = ['package.json', 'Cargo.toml', 'go.mod'];
-const CACHED_COMMITS = 256;
 
-const detected = new WeakMap<Mirror, Map<string, ProjectCommands>>();
+/** By commit, which has the same files in every mirror. */
+const detected = new LRUCache<string, ProjectCommands>({ max: 256 });
 
 /** The project's checks and set-up at a commit: the config's, or else what its files suggest. */
 export async function projectCommands(
@@ -17,14 +18,8 @@ export async function projectCommands(
   config: Config,
 ): Promise<ProjectCommands> {
   if (config.check && config.setup) return { checks: config.check, setup: config.setup };
-  const cache = detected.get(mirror) ?? new Map<string, ProjectCommands>();
-  detected.set(mirror, cache);
-  const found = cache.get(commit) ?? (await detectAt(mirror, commit));
-  cache.set(commit, found);
-  for (const oldest of cache.keys()) {
-    if (cache.size <= CACHED_COMMITS) break;
-    cache.delete(oldest);
-  }
+  const found = detected.get(commit) ?? (await detectAt(mirror, commit));
+  detected.set(commit, found);
   return { checks: config.check ?? found.checks, setup: config.setup ?? found.setup };
 }
 

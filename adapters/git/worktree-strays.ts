@@ -13,6 +13,8 @@ export async function findStrays(
   { since, except }: { since: number; except: ReadonlySet<string> },
 ): Promise<string[]> {
   const strays: string[] = [];
+  // A changed folder may have been moved here, with subfolders whose own ctime is old.
+  const suspects = new Set<string>();
   await walk('', async (folder) => {
     const prefix = folder === '' ? '' : `${folder}/`;
     const { ctimeMs, mode } = lstatSync(`${tree}/${folder}`);
@@ -21,7 +23,7 @@ export async function findStrays(
       ({ name }) => except.size === 0 || !except.has(prefix + name),
     );
     const layer = layers.findLast(({ path }) => path === '' || prefix.startsWith(`${path}/`));
-    if (!layer || (ctimeMs < since && folder !== layer.path)) {
+    if (!layer || (ctimeMs < since && folder !== layer.path && !suspects.has(folder))) {
       return entries.filter((entry) => entry.isDirectory()).map(({ name }) => prefix + name);
     }
 
@@ -34,6 +36,7 @@ export async function findStrays(
       if (!known || isFolder !== entry.isDirectory()) strays.push(prefix + entry.name);
       else if (isFolder) folders.push(prefix + entry.name);
     }
+    if (folder !== '') for (const path of folders) suspects.add(path);
     return folders;
   });
   return strays;

@@ -9,13 +9,19 @@ import { type Mount, sandboxArguments } from './bubblewrap.ts';
 import { cacheMounts, canMount, userHome } from './mounts.ts';
 import type { CommandOptions } from './run-command.ts';
 
+export interface Sandbox {
+  program: string;
+  /** What is hidden and shown for every command of a build. */
+  mounts: Mount[];
+}
+
 interface Confinement {
   worktree: Worktree;
   downloads: string;
   inputs?: Record<string, string>;
   role: 'installer' | 'check';
   /** Null where there is no sandbox. */
-  sandbox: { program: string; mounts: Mount[] } | null;
+  sandbox: Sandbox | null;
   /** The worker's. */
   env: Environment;
   rules: Config['sandbox'];

@@ -1,8 +1,9 @@
 import { isAbsolute } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import type { Mirror } from '../../adapters/git/mirror.ts';
 import type { Worktree } from '../../adapters/git/worktree.ts';
 import { type Bubblewrap, findBubblewrap } from '../../adapters/sandbox/bubblewrap.ts';
-import { confine } from '../../adapters/sandbox/confine.ts';
+import { confine, type Sandbox } from '../../adapters/sandbox/confine.ts';
 import { machineMounts } from '../../adapters/sandbox/mounts.ts';
 import { runCommand } from '../../adapters/sandbox/run-command.ts';
 import { refusedVariables } from '../../core/check-env.ts';
@@ -40,10 +41,10 @@ export function openShells({
   requireSandbox: boolean;
 }) {
   const secrets = findSecrets(env);
-  const sandboxes = new Map<string, Awaited<ReturnType<typeof chooseSandbox>>>();
+  const chosen = new LRUCache<string, { sandbox: Sandbox | null }>({ max: REMEMBERED_BUILDS });
   let probe: Promise<Bubblewrap> | undefined;
 
-  async function chooseSandbox(run: StageRun, mirror: Mirror) {
+  async function chooseSandbox(run: StageRun, mirror: Mirror): Promise<Sandbox | null> {
     const { mode, env: named } = run.build.config.sandbox;
     for (const name of refusedVariables(named)) {
       await run.record((tx) => warn(tx, `sandbox.env names ${name}, which checks are never given.`));
@@ -73,12 +74,8 @@ export function openShells({
   return {
     async open(run: StageRun, mirror: Mirror, signal: AbortSignal): Promise<Shell> {
       const { id, config } = run.build;
-      if (!sandboxes.has(id)) {
-        const chosen = await chooseSandbox(run, mirror);
-        if (sandboxes.size >= REMEMBERED_BUILDS) sandboxes.clear();
-        sandboxes.set(id, chosen);
-      }
-      const sandbox = sandboxes.get(id) ?? null;
+      const { sandbox } = chosen.get(id) ?? { sandbox: await chooseSandbox(run, mirror) };
+      chosen.set(id, { sandbox });
       return {
         async run(place, command, role) {
           const timeoutSeconds =

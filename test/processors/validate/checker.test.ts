@@ -131,6 +131,13 @@ describe('worktrees', () => {
     expect((await (await open(repo, { check })).baseline())[1]?.output).toBe(`a\n${repo.head}\n`);
   });
 
+  test('folders that a check swapped keep none of their files', async () => {
+    const { sh } = await open(await createRepo({ 'a/in/1': '', 'b/in/2': '' }));
+    await sh('true');
+    await sh('mv a c; mv b a; mv c b');
+    expect((await sh('echo */*/*')).output).toBe('a/in/1 b/in/2\n');
+  });
+
   test('eight are made at once, by two checkers on one home', async () => {
     const repo = await createRepo({ a: '' });
     const first = await open(repo);
