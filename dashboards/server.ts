@@ -41,6 +41,7 @@ export async function startDashboard({ host, port, ...given }: DashboardOptions)
 
 function createApp(context: Context): Express {
   const { settings, store, queuePrefix, log } = context;
+  // Whatever is in this list is behind the token and the checks of Origin and Host.
   const guarded = [routeApi(context), routeMetrics(store, queuePrefix), routeBoard(context), routePages()];
   return express()
     .disable('x-powered-by')

@@ -2,6 +2,7 @@ import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { linkToTask } from '../common/address.js';
 import { html } from '../common/html.js';
 import { Pending, Section } from '../common/parts.js';
+import { findEdgesAlong } from './simplify.js';
 import { useViewport } from './viewport.js';
 
 export function Graph({ tasks, criticalPath, selected }) {
@@ -56,23 +57,17 @@ function drawNode({ taskId, title, state, attempts }, box, chosen) {
 
 /** Three paths in all, however many edges there are. */
 function Edges({ layout, tasks, criticalPath, chosen }) {
-  const placeOf = new Map(criticalPath.map((taskId, place) => [taskId, place]));
-  const place = (node) => placeOf.get(tasks[node]?.taskId);
-  const isJunction = (node) => node >= layout.nodes.length;
-  const touchesPath = layout.edges.filter(
-    ({ from, to }) => placeOf.has(tasks[from]?.taskId) || place(to) >= 0,
+  const indexOf = new Map(tasks.map(({ taskId }, index) => [taskId, index]));
+  const critical = findEdgesAlong(
+    criticalPath.map((taskId) => indexOf.get(taskId)),
+    layout.edges,
+    layout.nodes.length,
   );
-  const entered = new Map(
-    touchesPath.filter(({ to }) => isJunction(to)).map(({ from, to }) => [to, place(from)]),
-  );
-  const left = new Set(touchesPath.filter(({ from }) => isJunction(from)).map(({ from }) => from));
-  const isCritical = ({ from, to }) =>
-    isJunction(to) ? left.has(to) : (entered.get(from) ?? place(from)) + 1 === place(to);
   const join = (edges) => edges.map(({ path }) => path).join('');
   return html`
     <svg width=${layout.width} height=${layout.height} aria-hidden="true">
       <path d=${useMemo(() => join(layout.edges), [layout])} />
-      <path class="on-path" d=${join(touchesPath.filter(isCritical))} />
+      <path class="on-path" d=${join(critical)} />
       <path class="chosen" d=${join(layout.edges.filter(({ from, to }) => from === chosen || to === chosen))} />
     </svg>
   `;

@@ -5,9 +5,11 @@ import { simplifyEdges } from './simplify.js';
 const NODE = { width: 184, height: 48 };
 const JUNCTION = { width: 1, height: 1 };
 const GAP = 14;
+const EDGE_GAP = 6;
 const MARGIN = 16;
 /** Past this many edges, dagre's best ranking takes too long. */
 const MANY_EDGES = 300;
+const TALL = 900;
 
 addEventListener('message', ({ data: { needsOf, roomWidth } }) => postMessage(layOut(needsOf, roomWidth)));
 
@@ -18,7 +20,7 @@ function layOut(needsOf, roomWidth) {
     rankdir: 'LR',
     ranker: edges.length > MANY_EDGES ? 'tight-tree' : 'network-simplex',
     nodesep: GAP,
-    edgesep: 6,
+    edgesep: EDGE_GAP,
     ranksep: 44,
     marginx: MARGIN,
     marginy: MARGIN,
@@ -28,6 +30,7 @@ function layOut(needsOf, roomWidth) {
   }
   for (const [from, to] of edges) graph.setEdge(`${from}`, `${to}`, {});
   if (edges.length > 0) dagre.layout(graph);
+  if (graph.graph().height > TALL) packRanks(graph);
 
   // Tasks without an edge would make one long column, so they fill a grid underneath.
   const { width = 0, height = MARGIN } = graph.graph();
@@ -50,13 +53,36 @@ function layOut(needsOf, roomWidth) {
   };
 }
 
+/** Dagre keeps chains straight, which leaves a large graph mostly empty. This closes each rank's gaps. */
+function packRanks(graph) {
+  const boxes = [
+    ...graph.nodes().map((node) => graph.node(node)),
+    ...graph.edges().flatMap((edge) => listCrossings(graph.edge(edge))),
+  ];
+  const ranks = new Map();
+  for (const box of boxes) ranks.set(box.x, [...(ranks.get(box.x) ?? []), box]);
+  const roomFor = ({ height }) => (height ? height + GAP : EDGE_GAP);
+  const heightOf = (rank) => rank.reduce((sum, box) => sum + roomFor(box), 0);
+  const height = Math.max(...[...ranks.values()].map(heightOf)) + MARGIN * 2;
+  for (const rank of ranks.values()) {
+    let top = (height - heightOf(rank)) / 2;
+    for (const box of rank.sort((a, b) => a.y - b.y)) {
+      box.y = top + roomFor(box) / 2;
+      top += roomFor(box);
+    }
+  }
+  graph.graph().height = height;
+}
+
+/** Where an edge passes through a rank. Dagre's other points lie between ranks. */
+function listCrossings({ points }) {
+  return points.slice(1, -1).filter((_point, index) => index % 2 === 1);
+}
+
 /** Leaves one node's right side and enters the other's left, running level through the ranks between. */
 function drawEdge(graph, from, to) {
   const [start, end] = [graph.node(from), graph.node(to)];
-  const ranksBetween = graph
-    .edge(from, to)
-    .points.slice(1, -1)
-    .filter((_point, index) => index % 2 === 1);
+  const ranksBetween = listCrossings(graph.edge(from, to));
   let last = { x: start.x + start.width / 2, y: start.y };
   let path = `M${last.x} ${last.y}`;
   for (const { x, y, width } of [...ranksBetween, end]) {

@@ -24,6 +24,19 @@ export function simplifyEdges(needsOf) {
   return { size, edges };
 }
 
+/** The drawn edges that join each task of a path to the next, directly or through a junction. */
+export function findEdgesAlong(path, edges, taskCount) {
+  const nextOf = new Map(path.map((task, place) => [task, path[place + 1]]));
+  const onPath = edges.filter(({ from, to }) => nextOf.has(from) || nextOf.has(to));
+  const findExit = (junction, task) => onPath.find(({ from, to }) => from === junction && to === task);
+  return onPath.flatMap((edge) => {
+    const next = nextOf.get(edge.from);
+    if (edge.to === next) return [edge];
+    const exit = edge.to >= taskCount && findExit(edge.to, next);
+    return exit ? [edge, exit] : [];
+  });
+}
+
 function dropImplied(needsOf) {
   const bit = (task) => 1n << BigInt(task);
   const ancestors = [];

@@ -1,0 +1,65 @@
+import { expect, test } from 'vitest';
+import { withBuild } from '../../../db/build-tx.ts';
+import { notify, TEXT_CHANNEL } from '../../../db/channels.ts';
+import { warn } from '../../../db/warnings.ts';
+import { chromiumPath, openPage } from '../../support/browser.ts';
+import { seedBuild } from '../seed.ts';
+import { openSite } from '../site.ts';
+
+test.skipIf(!chromiumPath)(
+  'a visitor signs in, pages, filters and finds their way in 500 tasks',
+  async () => {
+    const { url, db } = await openSite({ env: { SPECMILL_TOKEN: 'secret' } });
+    const chains = Array.from({ length: 498 }, (_, index) => ({
+      title: `Part ${index + 3}`,
+      needs: [Math.max(1, index - 9)],
+    }));
+    await seedBuild(db, 'large', [{ tries: ['failed', 'landed'] }, { tries: ['generating'] }, ...chains]);
+    for (let index = 0; index < 25; index++)
+      await seedBuild(db, `small${index}`, [], { status: 'completed' });
+    const page = await openPage(url, { viewport: { width: 400, height: 800 } });
+    const overflows = () => page.evaluate('document.documentElement.scrollWidth > innerWidth');
+
+    await page.goto('/?search=nothing');
+    await page.getByLabel('Token').fill('secret');
+    await page.keyboard.press('Enter');
+    await page.getByText('Show all builds').click();
+    await page.getByText('Older').click();
+    await page.getByText('26 to 26 of 26').waitFor();
+    await page.getByLabel('Status').selectOption('queued');
+    await page.locator('.pager').waitFor({ state: 'detached' });
+    expect(await overflows()).toBe(false);
+
+    await page.getByText('Plan large').click();
+    await page.locator('.drawing').waitFor();
+    expect(await page.locator('.drawing .node').count()).toBe(500);
+    expect(await overflows()).toBe(false);
+    await page.keyboard.press('/');
+    await page.keyboard.type('part 499');
+    await expect.poll(() => page.locator('a.lane').count(), { timeout: 60_000 }).toBe(1);
+    await page.locator('a.lane').focus();
+
+    await page.keyboard.press('j');
+    await page.locator('.panel button', { hasText: 'Attempt 1' }).click();
+    await page.locator('.panel').getByText('Expected <i>4</i> but got 5').waitFor();
+    await page.locator('.panel').getByText('+<b>new</b>').waitFor();
+    await page.keyboard.press('j');
+    await notify(
+      db,
+      TEXT_CHANNEL,
+      JSON.stringify({ buildId: 'large', taskId: '2', attempt: 1, text: 'I <b>think' }),
+    );
+    await page.locator('.streaming').getByText('I <b>think').waitFor();
+    await page.keyboard.press('Escape');
+    await page.locator('.panel').waitFor({ state: 'detached' });
+
+    await withBuild(db, 'large', (tx) => warn(tx, 'Mind `<u>this</u>`.'));
+    await page.getByText('Mind <u>this</u>.').waitFor();
+
+    await page.getByText('Workers and stats').click();
+    await page.getByText('specmill worker --stage validate').waitFor();
+    await page.getByLabel('Builds completed').getByText('25 of 25 builds').waitFor();
+    await page.goto('/builds/gone');
+    await page.getByText('There is no such build').waitFor();
+  },
+);
