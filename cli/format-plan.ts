@@ -40,9 +40,11 @@ export function formatMermaid(plan: Plan, skipped: Skipped): string {
 function formatTask(task: Task, skipReason: string | undefined, idWidth: number): string {
   const marks = skipReason
     ? [`skipped: ${skipReason}`]
-    : [KINDS[task.kind], task.optional && 'optional', task.testFirst && 'ends with failing tests'].filter(
-        Boolean,
-      );
+    : [
+        KINDS[task.kind],
+        task.optional && !/optional/i.test(task.title) && 'optional',
+        task.testFirst && 'ends with failing tests',
+      ].filter(Boolean);
   const margin = ' '.repeat(idWidth + 2);
   const title =
     truncate(oneLine(task.title.slice(0, 1000)), 200) + (marks.length > 0 ? ` (${marks.join(', ')})` : '');
@@ -73,7 +75,7 @@ function formatSummary(plan: Plan, skipped: Skipped): string {
   const shown = path.length > 30 ? [...path.slice(0, 20), '…', ...path.slice(-5)] : path;
   const width = peakWidth(tasks);
   return [
-    `${plural(tasks.length, 'task')} to build${skipped.size > 0 ? `, ${skipped.size} skipped` : ''}. Up to ${width} can run at once.`,
+    `${plural(tasks.length, 'task')} to build${skipped.size > 0 ? `, ${skipped.size} skipped` : ''}. ${width === 1 ? 'They run one at a time' : `Up to ${width} can run at once`}.`,
     `Critical path (${plural(path.length, 'task')}): ${shown.join(' → ')}`,
     plan.packages.length > 0 && `Packages to add: ${plan.packages.join(', ')}`,
     "A build also runs the project's own set-up and checks.",

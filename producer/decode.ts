@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { stripVTControlCharacters } from 'node:util';
 import { Refusal } from '../core/errors.ts';
 
 /** Windows-1252 from 0x80 to 0x9F, which some Node versions decode as Latin-1 controls. */
@@ -7,16 +8,26 @@ const WINDOWS_1252 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’�
 /** Reads UTF-8, UTF-16 with or without its mark, and Windows-1252. */
 export function decodeText(bytes: Uint8Array, path: string): string {
   const text = decode(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength));
-  if (text.includes('\0')) throw new Refusal(`${path}:1: This is not a text file. Save it as UTF-8 text.`);
-  return text;
+  if (!text.includes('\0')) return text;
+  const line = text.slice(0, text.indexOf('\0')).split('\n').length;
+  throw new Refusal(
+    `${path}:${line}: There is a NUL byte here, so this is not a text file. Save it as UTF-8 text.`,
+  );
 }
 
-/** One kind of line end and of space, and none of the invisible marks that editors leave. */
+/** One kind of line end and of space, and none of the invisible marks that editors and terminals leave. */
 export function normaliseText(text: string): string {
-  return text
+  return stripVTControlCharacters(text)
     .replace(/\r{1,2}\n|\r/g, '\n')
     .replace(/[\u00A0\u2000-\u200A\u2028\u2029\u202F\u3000]/g, ' ')
     .replace(/[\uFEFF\u200B\u2060]|[^\P{Cc}\t\n]/gu, '');
+}
+
+/** Takes off the fence that JSON copied from a chat comes in. Its lines keep their numbers. */
+export function unfenceJson(text: string): string {
+  const opener = /^\s*```(?:jsonc?)? *(?=\n\s*\{)/i.exec(text)?.[0];
+  const inner = opener ? text.slice(opener.length).trimEnd() : '';
+  return opener && inner.endsWith('\n```') ? opener.replace(/[^\n]/g, '') + inner.slice(0, -3) : text;
 }
 
 function decode(bytes: Buffer): string {

@@ -1,6 +1,6 @@
 import { type Config, configSchema } from '../core/config.ts';
 import { codeOf } from '../core/errors.ts';
-import { decodeText } from './decode.ts';
+
 import { refusalAt } from './plan/source.ts';
 import { readFileUpTo } from './read-file.ts';
 import { parseJsonFile } from './read-json.ts';
@@ -9,7 +9,7 @@ const MAX_CONFIG_BYTES = 1024 * 1024;
 
 export function parseConfig(bytes: Uint8Array, path: string): Config {
   if (bytes.length > MAX_CONFIG_BYTES) throw tooLarge(path);
-  if (decodeText(bytes, path).trim() === '') return configSchema.parse({});
+
   return parseJsonFile(configSchema, bytes, path);
 }
 

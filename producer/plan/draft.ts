@@ -21,8 +21,14 @@ export interface Run {
   context: string;
 }
 
+export interface NamedFile extends TaskFile {
+  /** Found in prose or offered as a choice, so no Action field binds it. */
+  unsure?: boolean;
+}
+
 /** A task as its dialect read it, before its dependencies and commands are worked out. */
 export interface Draft extends Omit<Task, 'dependsOn' | 'checks' | 'commands' | 'kind'> {
+  files: NamedFile[];
   needs: Mention[];
   blocks: Mention[];
   runs: Run[];

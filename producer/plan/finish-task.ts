@@ -8,7 +8,7 @@ import { type Source, warnAt } from './source.ts';
 import { chooseKind } from './task-kind.ts';
 
 const MEANT_TO_FAIL =
-  /\bexpect(?:ed)?:? \W{0,4}(?:(?:the|all|both|new|\d+|tests?|to|it|they|should|will|still|an?) ){0,4}(?:fail|red\b|(?:compil\w+|build|import|type) ?(?:error|fail))|\b(?:should|must|will|to|they|it|tests?) (?:all |still )?fails?\b(?! (?:if|when|on|without)\b)|\b(?:verify|confirm|watch|see)(?: \w+){0,2} (?:red|fail(?:s|ure)?)\b|\(red\)|Expected: .{0,20}(?:失敗|失败|실패)/i;
+  /\bexpect(?:ed)?:? \W{0,4}(?:(?:the|all|both|new|\d+|tests?|to|it|they|should|will|still|an?) ){0,4}(?:fail(?!s? (?:if|when|unless)\b)|red\b|(?:compil\w+|build|import|type) ?(?:error|fail))|\b(?:should|must|will|to|they|it|tests?) (?:all |still )?fails?\b(?! (?:if|when|on|without)\b)|\b(?:verify|confirm|watch|see)(?: \w+){0,2} (?:red|fail(?:s|ure)?)\b|\(red\)|Expected: .{0,20}(?:失敗|失败|실패)/i;
 
 /** Sorts a draft's commands into checks, generators and mere criteria, and decides what kind of task it is. */
 export function finishTask(source: Source, draft: Draft, dependsOn: string[]): Task {
@@ -107,7 +107,7 @@ function settleFiles({ files, actions }: Draft): TaskFile[] {
   let at = 0;
   for (const [index, file] of files.entries()) {
     while ((actions[actionFirst ? at + 1 : at]?.fileCount ?? index + 1) <= index) at++;
-    const action = isOneFile(file.path) ? (file.action ?? actions[at]?.action ?? null) : null;
+    const action = isOneFile(file.path) && !file.unsure ? (file.action ?? actions[at]?.action ?? null) : null;
     if (!settled.get(file.path)?.action) settled.set(file.path, { path: file.path, action });
   }
   return [...settled.values()];

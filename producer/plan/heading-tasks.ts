@@ -67,14 +67,15 @@ function warnOfQuotedTasks(reader: Reader, blocks: Block[], headings: TaskHeadin
 
 /** A heading that has leaked out of a nested fence does not end a task whose numbered steps go on after it. */
 function endOfBody(heading: Block, span: Block[]): number {
+  const endsTask = ({ level = 7, text }: Block) => level <= (heading.level ?? 0) && !/^step \d/i.test(text);
   const lastStep = span.findLastIndex(
     ({ kind, text }) => kind !== 'fence' && /^\*\*Step (?!1\b)\d/.test(text),
   );
-  const firstEnd = span.findIndex(({ level = 7 }) => level <= (heading.level ?? 0));
+  const firstEnd = span.findIndex(endsTask);
   const restarts = span.slice(firstEnd).some(({ text }) => /^\*\*Step 1\b/.test(text));
   if (firstEnd < 0) return span.length;
   if (restarts || lastStep < firstEnd) return firstEnd;
-  const end = span.findIndex(({ level = 7 }, index) => index > lastStep && level <= (heading.level ?? 0));
+  const end = span.findIndex((block, index) => index > lastStep && endsTask(block));
   return end < 0 ? span.length : end;
 }
 

@@ -49,7 +49,9 @@ export function findTaskHeadings(blocks: readonly Block[], nouns: string, bareId
   const groups = new Set(found.flatMap(({ block }) => sectionsOf(block)));
   const tasks = found.filter(({ block }) => !groups.has(block));
   // A lone top heading, such as "# Task 7: Login", is the title of the document.
-  return tasks.length === 1 && tasks[0]?.block.level === 1 && blocks.some(({ box }) => box !== undefined)
+  return tasks.length === 1 &&
+    tasks[0]?.block.level === 1 &&
+    blocks.some(({ box, level = 0 }) => box !== undefined || level > 1)
     ? []
     : tasks;
 }

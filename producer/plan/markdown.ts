@@ -25,6 +25,7 @@ export interface Block {
   header?: string[];
 }
 
+const LINES_AT_ONCE = 2000;
 const BULLET = /^(?:[-*+•]|(\d{1,9})[.)]) +/;
 const BOX = /^(\*\*)?\[( {0,2}| ?[xX~\-/!?>✓✔✅] ?)\](?![(:[])(\\?\*(?!\*\S))? */u;
 
@@ -36,15 +37,30 @@ const parser = new Parser().disable(['inline', 'code', 'fence', 'reference', 'lh
 export function readBlocks(source: Source, firstLine: number): Block[] {
   const lines = source.lines.map((line, index) => (index < firstLine - 1 ? '' : tidy(line)));
   const blocks = takeFences(source, lines);
+  // A piece at a time, so that the tokens of a long spec are never all in memory.
+  for (let first = 0, end = 0; first < lines.length; first = end) {
+    end = first + LINES_AT_ONCE;
+    while (end < lines.length && !/^(?:$|#|[-*+] )/.test(lines[end] ?? '')) end++;
+    readLines(lines, first, end, blocks);
+  }
+  return linkSections(blocks.sort((a, b) => a.line - b.line));
+}
+
+/** The headings that a block falls under, innermost first. */
+export function sectionsOf(block: Block): Block[] {
+  return block.section ? [block.section, ...sectionsOf(block.section)] : [];
+}
+
+function readLines(lines: string[], first: number, end: number, blocks: Block[]): void {
   let row: Block | undefined;
   let header: string[] = [];
-  const tokens = parser.parse(lines.join('\n'), {});
+  const tokens = parser.parse(lines.slice(first, end).join('\n'), {});
   for (const [index, { type, map, tag, content }] of tokens.entries()) {
-    const start = map?.[0] ?? 0;
+    const start = first + (map?.[0] ?? 0);
     if (type === 'heading_open') {
       blocks.push({ ...leaf('heading', start, tokens[index + 1]?.content ?? ''), level: Number(tag[1]) });
     } else if (type === 'paragraph_open') {
-      readParagraph(lines, start, map?.[1] ?? start, blocks);
+      readParagraph(lines, start, first + (map?.[1] ?? 0), blocks);
     } else if (type === 'tr_open') {
       const cells: string[] = [];
       if (tokens[index - 1]?.type === 'thead_open') header = cells;
@@ -54,12 +70,6 @@ export function readBlocks(source: Source, firstLine: number): Block[] {
       row?.cells?.push(content);
     }
   }
-  return linkSections(blocks.sort((a, b) => a.line - b.line));
-}
-
-/** The headings that a block falls under, innermost first. */
-export function sectionsOf(block: Block): Block[] {
-  return block.section ? [block.section, ...sectionsOf(block.section)] : [];
 }
 
 function tidy(line: string): string {

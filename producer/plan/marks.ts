@@ -26,7 +26,7 @@ export function splitDoneMark(heading: string): { title: string; done: boolean }
   const afterTick = heading.split(TICK)[1];
   const done =
     bare !== heading || (afterTick !== undefined && !/^\W{0,4}(?:partial|not|in.progress)/i.test(afterTick));
-  return { title: done ? bare.replace(TICK, '').trim() : heading, done };
+  return { title: done ? bare.replace(TICK, '').replaceAll('  ', ' ').trim() : heading, done };
 }
 
 export function saysOptional(title: string): boolean {

@@ -3,7 +3,7 @@ import { Refusal } from '../../core/errors.ts';
 import { DEFAULT_LEVELS } from '../../core/levels.ts';
 import type { Plan } from '../../core/plan.ts';
 import { plural } from '../../core/text.ts';
-import { normaliseText } from '../decode.ts';
+import { normaliseText, unfenceJson } from '../decode.ts';
 import { applyTracker, readStatements } from './closing-notes.ts';
 import type { Draft } from './draft.ts';
 import { finishTask } from './finish-task.ts';
@@ -74,7 +74,7 @@ export function holdsTasks(text: string): boolean {
 
 function newReader(raw: string, { path = 'spec', tag, levels }: ParseOptions): Reader {
   if (Buffer.byteLength(raw) > MAX_SPEC_BYTES) throw tooLarge(path);
-  const text = normaliseText(raw);
+  const text = unfenceJson(normaliseText(raw));
   const named = Object.entries({ ...DEFAULT_LEVELS, ...levels });
   const byName = new Map(named.map(([name, command]) => [name.toLowerCase(), command]));
   return { path, text, lines: text.split('\n'), warnings: [], levels: byName, tag };

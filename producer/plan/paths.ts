@@ -1,4 +1,5 @@
 import type { TaskFile } from '../../core/plan.ts';
+import type { NamedFile } from './draft.ts';
 import { codeSpans, plainText } from './inline.ts';
 
 type Action = TaskFile['action'];
@@ -14,6 +15,8 @@ const EXTENSION =
   /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kts?|swift|cs|c|h|cc|[ch]pp|php|dart|exs?|lua|sh|ps1|sql|vue|svelte|astro|html|s?css|mdx?|rst|txt|jsonc?|ya?ml|toml|ini|cfg|xml|proto|graphql|prisma|tf|gradle|csproj|lock|mod|example)$/i;
 const WELL_KNOWN = /^(?:Makefile|Dockerfile|Justfile|Gemfile|Procfile|LICENSE|README|\.[a-z][\w.-]+)$/;
 const PRODUCT = /^(?:node|next|vue|nuxt|react|express|three|chart|d3|nest|alpine)\.js$/i;
+const SPACED_PATH =
+  /^[\w.-]{1,80}\/[\w/-]{0,200}\w(?: [\w-]{1,40}){1,2}(?:\/[\w/-]{1,200})?\.\w{1,10}(?=$| \()/;
 const LOCATION = /(?::~?L?\d[\d,:+~L–-]{0,60}|#L\d[\dL-]{0,20}|::?[A-Za-z_][\w:.()]{0,80})$/;
 
 /** The action that a word such as "Modify" plainly names. */
@@ -29,31 +32,40 @@ export function actionIn(label: string): Action {
 }
 
 /** The targets in one entry of a file list, such as "Modify: `a.ts:4-9` (add x)" or "a.rs (new), b.rs". */
-export function readFileEntry(entry: string, listAction: Action): TaskFile[] {
+export function readFileEntry(entry: string, listAction: Action): NamedFile[] {
   const text = plainText(entry);
   if (NOT_A_TARGET.test(text)) return [];
   const [lead = '', label = ''] = /^([a-z][a-z /()]{1,40})(?:[:：] *(?=[^\d:])| (?=`))/i.exec(text) ?? [];
   const list = text.slice(lead.length);
-  const files: TaskFile[] = [];
+  const files: NamedFile[] = [];
   const pieces = splitList(list);
-  const hedged = /\b(?:if|or)\b/i.test(list.replace(/`[^`]*`/g, '').slice(0, 200));
+  const hedged = /\b(?:if|or)\b/i.test(
+    list
+      .slice(0, 500)
+      .replace(/`[^`]*`/g, '')
+      .split(/ [—–-] /, 1)[0] ?? '',
+  );
   for (const piece of pieces) {
-    const span = codeSpans(piece)[0];
-    const word =
-      span?.start === 0 ? span.code : (piece.split(/ (?![^ ]*$(?<=\.\w{1,5}))| (?=[(—–-])/)[0] ?? '');
-    const rest = piece.slice(span?.start === 0 ? span.end : word.length);
+    const span = piece.startsWith('`') ? codeSpans(piece)[0] : undefined;
+    const spaced = SPACED_PATH.exec(piece)?.[0];
+    const word = span?.code ?? spaced ?? piece.split(' ', 1)[0] ?? '';
+    const rest = piece.slice(span?.end ?? word.length);
     const path = cleanPath(word);
-    const alone = rest === '' && pieces.length === 1 && (span !== undefined || !path.includes(' '));
-    if (!isPath(path, span?.start === 0, alone && span !== undefined)) {
+    const alone = span !== undefined && rest === '' && pieces.length === 1;
+    if (!isPath(path, span !== undefined || spaced !== undefined, alone)) {
       files.push(
-        ...pathsIn(piece.replace(/\([^()]*\)/g, '')).map((found) => ({ path: found, action: null })),
+        ...pathsIn(piece.replace(/\([^()]*\)/g, '')).map((found) => ({
+          path: found,
+          action: null,
+          unsure: true,
+        })),
       );
       continue;
     }
     const remark = /^ ?(?:\(|[—–-] )(\w+)(?: file)?(?:\)|$|,| [—–-])/.exec(rest)?.[1] ?? '';
     const action = actionNamed(remark) ?? (label ? actionIn(label) : listAction);
     if (!/^ ?\((?:reference|read.only|no changes?|unchanged)/i.test(rest)) {
-      files.push({ path, action: hedged ? null : action });
+      files.push({ path, action, unsure: hedged });
     }
     if (/^ ?(?:\([^()]*\) ?)?(?:[—–:：]|-{1,2} )/.test(rest)) break;
   }

@@ -16,7 +16,7 @@ export interface Reader extends Source {
 
 /** Verbs that real plans give as an action, but that do not say whether the file exists. */
 const LOOSE_ACTION =
-  /^(?:add|append|insert|replace|move|rename|copy|verify|validate|test|run|execute|check|review|read|install|configure|generate|regenerate|implement|fix|write|overwrite|manual|none|no|n)$/i;
+  /^(?:add|append|insert|replace|crear|criar|modificar|actualizar|atualizar|editar|verify|validate|test|run|execute|check|review|read|install|configure|generate|regenerate|implement|fix|write|overwrite|manual|none|no|n)$/i;
 
 /** Takes one value of a field: the text after its label, or one item of the list under it. */
 export function setField(reader: Reader, draft: Draft, { name, label, value }: Field, line: number): void {
@@ -42,7 +42,9 @@ export function setField(reader: Reader, draft: Draft, { name, label, value }: F
     case 'requirements':
     case 'steps':
     case 'gotchas':
-      draft[name].push(text);
+      draft[name].push(
+        name === 'requirements' && /^\d[\d., –-]*$/.test(text) ? `Meet requirements ${text}` : text,
+      );
       if (name === 'steps' || name === 'criteria') readInstruction(draft, value, line);
       break;
     case 'priority':
@@ -64,7 +66,7 @@ function setAction(reader: Reader, draft: Draft, text: string, line: number): vo
   const words = fromFirstWord(text.replaceAll('`', ''));
   const [verb = '', second] = words.split(/[^\p{L}]+/u).filter(Boolean);
   const known = actionNamed(verb) !== null || LOOSE_ACTION.test(verb);
-  if (!known && verb && second === undefined) {
+  if (!known && /^[a-z]+$/i.test(verb) && second === undefined) {
     const cause = `Task ${draft.id} has the unknown action "${truncate(words, 40)}".`;
     throw refusalAt(reader, line, `${cause} Use CREATE, UPDATE or DELETE.`);
   }
@@ -75,7 +77,7 @@ function setAction(reader: Reader, draft: Draft, text: string, line: number): vo
     /^(?:new |the )?file\W*$/i.test(words.slice(verb.length + 1));
   const partial = actionNamed(verb) === 'DELETE' && /^\w+ (?!files?\b)[\w`]/.test(words);
   const action: TaskFile['action'] = aboutFile && !partial && actionNamed(verb) ? actionIn(words) : null;
-  if (!aboutFile) draft.requirements.push(text);
+  if (!aboutFile || !known) draft.requirements.push(text);
   if (/^manual$/i.test(words)) draft.kind = 'manual';
   draft.actions.push({ action, fileCount: draft.files.length });
 }

@@ -40,9 +40,7 @@ export function readStatedOrder(source: Source, drafts: Draft[], statements: Sta
       task.all ||= everyEarlier;
       // A range or a group that holds the task itself means the part before it.
       const inside =
-        from <= index &&
-        index <= to &&
-        (from < to || !mention.strict || /\d\.\d/.test(mention.text) !== task.draft.id.includes('.'));
+        from <= index && index <= to && (from < to || !mention.strict || namesStep(mention, task.draft));
       const needed = everyEarlier ? [] : drafts.slice(from, inside ? index : to + 1);
       pairs += needed.length + 1;
       if (pairs > MAX_PAIRS) {
@@ -97,4 +95,9 @@ export function readStatedOrder(source: Source, drafts: Draft[], statements: Sta
     }
   }
   return stated;
+}
+
+/** Task 1 may depend on "Task 1.2", which is then a step of its own or a task of another spec. */
+function namesStep(mention: Mention, task: Draft): boolean {
+  return !task.id.includes('.') && /\d\.\d/.test(mention.text.slice(0, 200));
 }

@@ -109,7 +109,14 @@ function readEntry(reader: Reader, draft: Draft, open: OpenField, block: Block):
     }
   } else {
     const inner = field.name === 'requirements' ? readField(block.text) : null;
-    setField(reader, draft, inner?.name === 'files' ? inner : { ...field, value: block.text }, block.line);
+    setField(
+      reader,
+      draft,
+      inner && /^(?:files|checks|gotchas)$/.test(inner.name ?? '') && inner.value
+        ? inner
+        : { ...field, value: block.text },
+      block.line,
+    );
   }
 }
 

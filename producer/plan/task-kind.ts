@@ -20,7 +20,8 @@ export function chooseKind(task: Task): Task['kind'] {
   if (work.some((text) => EDITS.test(text))) return 'code';
   if (
     task.requirements.some(
-      (text) => !ONLY_VERIFIES.test(proseOf(text)) && !/^(?:install|(?:re)?generate)/i.test(text),
+      (text) =>
+        !ONLY_VERIFIES.test(proseOf(text)) && !/^(?:install|(?:re)?generate|meet requirements)/i.test(text),
     )
   )
     return 'code';

@@ -45,14 +45,12 @@ it('walks a chain of 10,000', () => {
 });
 
 it('keeps the order through reduction and through dropping tasks', () => {
-  const graphs = fc
-    .array(fc.uniqueArray(fc.nat(11)), { maxLength: 12 })
-    .map((lists) =>
-      lists.map((needs, index) => ({
-        id: `${index}`,
-        dependsOn: needs.filter((need) => need < index).map(String),
-      })),
-    );
+  const graphs = fc.array(fc.uniqueArray(fc.nat(11)), { maxLength: 12 }).map((lists) =>
+    lists.map((needs, index) => ({
+      id: `${index}`,
+      dependsOn: needs.filter((need) => need < index).map(String),
+    })),
+  );
   const property = fc.property(graphs, fc.array(fc.nat(11).map(String)), (tasks, dropped) => {
     const kept = withoutTasks(transitiveReduction(tasks), dropped);
     for (const { id } of kept)

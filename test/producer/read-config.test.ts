@@ -13,6 +13,8 @@ it.each([
   ['{"model": "a",\n"model": "b"}', 'c.json:2: "model" is already set on line 1.'],
   ['{\n"maxTurns": "3"}', 'c.json:2: "maxTurns" is "3": expected number.'],
   ['{\n"check": "a"', 'c.json:2: The JSON is malformed: a closing } is missing.'],
+  ['', 'c.json:1: The file is empty.'],
+  ['```json\n{"chek": 1}\n```\n', 'c.json:2: Unknown key'],
   ['[]', 'c.json:1: The document is []: expected object.'],
 ])('refuses %j', (text, message) => {
   expect(() => parseConfig(Buffer.from(text), 'c.json')).toThrow(message);

@@ -46,6 +46,11 @@ export const kiro: MarkdownDialect = {
     const statements = readWaves(reader, drafts, blocks);
     // Waves cut across the numbered groups.
     if (statements.length > 0) for (const draft of drafts) draft.group = 0;
+    // A `_Depends:_` line names only what the written order does not show, so it adds to that order.
+    for (const { id, needs } of drafts) {
+      for (const { text, line } of needs.splice(0))
+        statements.push({ earlier: text, later: id, line, complete: false });
+    }
     return { drafts, rest: rest.filter((block) => !groups.has(block)), statements };
   },
 };

@@ -15,6 +15,7 @@ export const speckit: MarkdownDialect = {
   order: 'layers',
   renumbers: true,
   detect(blocks) {
+    if (!blocks.some(({ box }) => box !== undefined)) return false;
     const headings = new Set(findTaskHeadings(blocks, TASK_NOUN, true).map(({ block }) => block));
     const boxes = blocks.flatMap(toBox).filter(({ block }) => block.kind === 'item');
     // Beside task headings, a few such boxes are a tracker or the steps of a task.

@@ -8,7 +8,9 @@ const STAGE_NOUN = 'stage|etapa|阶段|ステージ';
 export const stages: MarkdownDialect = {
   name: 'stages',
   order: 'previous',
-  detect: (blocks) =>
-    findTaskHeadings(blocks, STAGE_NOUN).length > findTaskHeadings(blocks, TASK_NOUN, true).length,
+  detect(blocks) {
+    const count = findTaskHeadings(blocks, STAGE_NOUN).length;
+    return count > 0 && count > findTaskHeadings(blocks, TASK_NOUN, true).length;
+  },
   read: (reader, blocks) => readHeadingTasks(reader, blocks, findTaskHeadings(blocks, STAGE_NOUN)),
 };

@@ -149,6 +149,7 @@ describe.each(names)('%s as people save it', (name) => {
   const meaning = (text: string) => parsePlan(text).tasks.map(({ text: _, ...task }) => task);
   it.each<[string, Buffer]>([
     ['CRLF with a byte-order mark', Buffer.from(`\uFEFF${clean.replaceAll('\n', '\r\n')}`)],
+    ['colour codes', Buffer.from(clean.replace(/^#.*/gm, '\u001b[1m$&\u001b[0m'))],
     ['UTF-16', Buffer.from(`\uFEFF${clean}`, 'utf16le')],
     ['big-endian UTF-16 with no mark', Buffer.from(clean, 'utf16le').swap16()],
     ['non-breaking spaces', Buffer.from(clean.replaceAll(' ', '\u00A0'))],

@@ -74,6 +74,7 @@ describe('dependencies', () => {
 describe('checks', () => {
   it.each([
     ['api', 'npm run test:api'],
+    ['`sh check.sh` | should fail if the file is missing', 'sh check.sh'],
     ['npm test | all pass', 'npm test'],
     ['`cat a | grep b` | found', 'cat a | grep b'],
     ['Run `go vet ./...` to be sure', 'go vet ./...'],
@@ -112,6 +113,32 @@ it.each(['Create or update', 'Add a helper', 'Remove the old flag'])(
     expect(only(`**File**: a.ts\n**Action**: ${action}`).files).toEqual([{ path: 'a.ts', action: null }]);
   },
 );
+
+it.each([
+  ['src/with space.ts', [{ path: 'src/with space.ts', action: 'CREATE' }]],
+  ['somewhere near a.ts', [{ path: 'a.ts', action: null }]],
+  [
+    '`a.ts` or `b.ts`',
+    [
+      { path: 'a.ts', action: null },
+      { path: 'b.ts', action: null },
+    ],
+  ],
+  ['`src/*.ts`', [{ path: 'src/*.ts', action: null }]],
+])('binds an action only to a plain target, given %s', (value, files) => {
+  expect(only(`**File**: ${value}\n**Action**: CREATE`).files).toEqual(files);
+});
+
+it('reads steps that are headings beside their task, and an action in another language', () => {
+  const body = '**Action**: 修改配置\n## Step 1: Run the tests\n```sh\nnpm test\n```\nExpected: PASS';
+  expect(only(body).checks).toEqual([{ command: 'npm test', expected: 'PASS' }]);
+});
+
+it('warns of a task that a fence hides', () => {
+  expect(parsePlan(spec('```\n## Task 2: Quoted\n```')).warnings).toEqual([
+    expect.stringContaining('"Task 2" is inside'),
+  ]);
+});
 
 it('loses no task to a fence that is never closed', () => {
   expect(parsePlan(spec('```ts\nlet a', '')).tasks).toHaveLength(2);
