@@ -27,7 +27,7 @@ export function define(command: Command): void {
       '127.0.0.1',
     )
     .option('--port <number>', 'the port to listen on; 0 takes a free one', parsePort, 3000)
-    .option('--config <file>', 'the defaults for builds that the server starts')
+    .option('--config <file>', 'the config of builds whose repository has none')
     .action(serve);
 }
 

@@ -2,11 +2,10 @@ import { createBullBoard } from '@bull-board/api';
 import { BullMQAdapter } from '@bull-board/api/bullMQAdapter';
 import { ExpressAdapter } from '@bull-board/express';
 import { type RequestHandler, Router } from 'express';
-import { QUEUE_NAMES } from '../adapters/queue/queues.ts';
-import { getBuild } from '../db/builds.ts';
+import { QUEUE_NAMES, type Queues } from '../adapters/queue/queues.ts';
 import type { BuildRow } from '../db/schema/builds.ts';
+import { buildJob } from '../producer/jobs.ts';
 import { POLICY_HEADER, writePolicy } from './access/policy.ts';
-import type { Context } from './context.ts';
 
 const BOARD_PATH = '/queues';
 
@@ -18,28 +17,21 @@ const POLICY = writePolicy({
 });
 
 /** Bull Board draws a flow only if it has all of the flow's queues. */
-export function routeBoard({ store, queuePrefix }: Context): Router {
-  const queues = store.queues(queuePrefix);
+export function routeBoard(queues: Queues): Router {
   const serverAdapter = new ExpressAdapter().setBasePath(BOARD_PATH);
   createBullBoard({
     serverAdapter,
     queues: QUEUE_NAMES.map((name) => new BullMQAdapter(queues.bullQueue(name))),
     options: { uiConfig: { boardTitle: 'Specmill queues', miscLinks: [{ text: 'Builds', url: '/' }] } },
   });
-  return Router()
-    .use(BOARD_PATH, keepToThisHost, serverAdapter.getRouter().disable('x-powered-by'))
-    .get('/builds/:id/flow', async (request, response) => {
-      const { id } = await getBuild(store.db, request.params.id);
-      const roots = await queues.bullQueue('build').getJobs();
-      const [newest] = roots.filter((job) => job.id?.includes(id)).sort((a, b) => b.timestamp - a.timestamp);
-      response.redirect(`${BOARD_PATH}/queue/build/${encodeURIComponent(newest?.id ?? '')}`);
-    });
+  return Router().use(BOARD_PATH, keepToThisHost, serverAdapter.getRouter().disable('x-powered-by'));
 }
 
 /** Null if the build's flow is on other queues, or has been removed. */
 export function findFlowPath(build: BuildRow, queuePrefix: string): string | null {
+  const { queue, id } = buildJob(build);
   const isThere = build.queuePrefix === queuePrefix && build.sweptEpoch < build.epoch;
-  return isThere ? `/builds/${encodeURIComponent(build.id)}/flow` : null;
+  return isThere ? `${BOARD_PATH}/queue/${queue}/${id}` : null;
 }
 
 /** Its page links to Google Fonts, and has no setting to leave them out. */

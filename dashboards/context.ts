@@ -10,8 +10,8 @@ export interface Context {
   store: Store;
   mirrors: Mirrors;
   log: Logger;
-  /** The defaults for builds that the server starts. */
+  /** For builds that the server starts in a repository with no config of its own. */
   config?: Config | undefined;
-  /** Whose queues it shows and adds to: the shared pools', or one `run`'s. */
+  /** Whose queues it shows. What it starts or revives always goes to the shared pools, which outlive a `run`. */
   queuePrefix: string;
 }

@@ -42,7 +42,12 @@ export async function startDashboard({ host, port, ...given }: DashboardOptions)
 function createApp(context: Context): Express {
   const { settings, store, queuePrefix, log } = context;
   // Whatever is in this list is behind the token and the checks of Origin and Host.
-  const guarded = [routeApi(context), routeMetrics(store, queuePrefix), routeBoard(context), routePages()];
+  const guarded = [
+    routeApi(context),
+    routeMetrics(store, queuePrefix),
+    routeBoard(store.queues(queuePrefix)),
+    routePages(),
+  ];
   return express()
     .disable('x-powered-by')
     .use(setSafetyHeaders, routeProbes(store))

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { SHARED_PREFIX } from '../adapters/queue/queues.ts';
 import { buildOptionsSchema } from '../core/build-options.ts';
 import type { Plan } from '../core/plan.ts';
 import { findByIdempotencyKey } from '../db/builds.ts';
@@ -23,7 +24,7 @@ const UNNAMED = 'spec';
 
 /** A key that was used before gives the first build, whatever has become of its branch since. */
 export async function startBuild(
-  { store, mirrors, config, queuePrefix }: Context,
+  { store, mirrors, config }: Context,
   { spec: text, specPath: path = UNNAMED, ...options }: NewBuild,
   idempotencyKey?: string,
 ): Promise<{ id: string; repeated: boolean }> {
@@ -33,7 +34,10 @@ export async function startBuild(
   try {
     const spec = { path, text, companions: [] };
     const prepared = await prepareBuild(mirrors, { spec, options, cwd: process.cwd(), baseConfig: config });
-    return { id: await submitBuild(store, prepared, { queuePrefix, idempotencyKey }), repeated: false };
+    return {
+      id: await submitBuild(store, prepared, { queuePrefix: SHARED_PREFIX, idempotencyKey }),
+      repeated: false,
+    };
   } catch (error) {
     // A twin of this request may have taken the branch meanwhile.
     const twin = await findFirst();

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { SHARED_PREFIX } from '../../adapters/queue/queues.ts';
 import { buildSchema } from '../../core/build.ts';
 import { buildOptionsSchema } from '../../core/build-options.ts';
 import { readBuild } from '../../db/report.ts';
@@ -34,8 +35,8 @@ export const CONTROL_ROUTES = [
       summary: 'Go on from the last checkpoint, with a new budget if one is given.',
       takes: { params: buildParams, body: buildOptionsSchema.pick({ budget: true }) },
     },
-    async ({ store, queuePrefix }, { params, body }) => {
-      await resumeBuild(store, params.id, { queuePrefix, budgetUsd: body.budget });
+    async ({ store }, { params, body }) => {
+      await resumeBuild(store, params.id, { queuePrefix: SHARED_PREFIX, budgetUsd: body.budget });
       return readBuild(store.db, params.id);
     },
   ),
@@ -53,8 +54,11 @@ export const CONTROL_ROUTES = [
         }),
       },
     },
-    async ({ store, queuePrefix }, { params, body }) => {
-      await retryTask(store, params.id, params.taskId, { queuePrefix, hint: body.hint || undefined });
+    async ({ store }, { params, body }) => {
+      await retryTask(store, params.id, params.taskId, {
+        queuePrefix: SHARED_PREFIX,
+        hint: body.hint || undefined,
+      });
       return readBuild(store.db, params.id);
     },
   ),
