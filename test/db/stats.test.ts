@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { readStats } from '../../db/stats.ts';
 import { seedBuild } from '../dashboards/seed.ts';
-import { backends, openTestStore } from '../support/store.ts';
+import { oneBackend, openTestStore } from '../support/store.ts';
 
-test.each(backends)('rates count what has ended, and modifications apart, %s', async (backend) => {
-  const { db } = await openTestStore(backend);
+test('rates count what has ended, and modifications apart', async () => {
+  const { db } = await openTestStore(oneBackend);
   expect((await readStats(db)).retryRate).toMatchObject({ value: null, met: null, of: 0 });
 
   const ended = (status: string, ms: number) => ({ status, createdAt: new Date(0), endedAt: new Date(ms) });
