@@ -1,3 +1,4 @@
+import { calcPrice } from '@pydantic/genai-prices';
 import type { Usage } from '../../core/build.ts';
 import { CONFIG_FILE, type Config } from '../../core/config.ts';
 import { costAt, NO_USAGE, promptTokens } from '../../core/cost.ts';
@@ -6,11 +7,10 @@ import { Refusal } from '../../core/errors.ts';
 type Prices = Config['prices'];
 
 /** In US dollars, from the config's prices or else the price library's. Null if neither knows the model. */
-export async function priceUsage(model: string, usage: Usage, prices: Prices): Promise<number | null> {
+export function priceUsage(model: string, usage: Usage, prices: Prices): number | null {
   const override = Object.hasOwn(prices, model) ? prices[model] : undefined;
   if (override) return costAt(override, usage);
 
-  const { calcPrice } = await import('@pydantic/genai-prices');
   const tokens = {
     // The library counts cached tokens as part of the input. The API counts them apart.
     input_tokens: promptTokens(usage),
@@ -22,14 +22,14 @@ export async function priceUsage(model: string, usage: Usage, prices: Prices): P
 }
 
 /** A call that writes all it may, and reads its whole prompt at the dearest rate. */
-export async function priceWorstCase(
+export function priceWorstCase(
   model: string,
   { inputTokens, outputTokens }: { inputTokens: number; outputTokens: number },
   prices: Prices,
-): Promise<number | null> {
+): number | null {
   let worstUsd = 0;
   for (const rate of ['inputTokens', 'cacheWriteTokens', 'cacheReadTokens']) {
-    const costUsd = await priceUsage(model, { ...NO_USAGE, outputTokens, [rate]: inputTokens }, prices);
+    const costUsd = priceUsage(model, { ...NO_USAGE, outputTokens, [rate]: inputTokens }, prices);
     if (costUsd === null) return null;
     worstUsd = Math.max(worstUsd, costUsd);
   }
@@ -37,11 +37,10 @@ export async function priceWorstCase(
 }
 
 /** Throws a Refusal if there is a budget and a model's price is unknown. */
-export async function refuseUnpricedBudget(config: Config): Promise<void> {
+export function refuseUnpricedBudget(config: Config): void {
   if (config.budgetUsd === undefined) return;
   for (const model of [config.model, config.escalationModel ?? config.model]) {
-    if ((await priceUsage(model, NO_USAGE, config.prices)) === null)
-      throw new Refusal(describeUnpriced(model));
+    if (priceUsage(model, NO_USAGE, config.prices) === null) throw new Refusal(describeUnpriced(model));
   }
 }
 

@@ -24,7 +24,7 @@ export async function askModelDirectly<T>(
   question: Question<T>,
 ): Promise<{ value: T; spend: Spend }> {
   if (!apiKey) throw new Refusal('This needs the model, and ANTHROPIC_API_KEY is not set.');
-  await refuseUnpricedBudget(config);
+  refuseUnpricedBudget(config);
 
   const { model, maxOutputTokens, maxContextTokens, retry } = config;
   const { system, prompt } = await poseQuestion(question);
@@ -40,11 +40,11 @@ export async function askModelDirectly<T>(
       throw new Refusal(`The question does not fit in maxContextTokens (${maxContextTokens}). Raise it.`);
     }
     for (let tries = 1; ; tries++) {
-      await keepBudget(config, request, spend);
+      keepBudget(config, request, spend);
       const result = await streamReply(request, { ...options, signal });
       spend = addSpend(spend, {
         ...result.usage,
-        costUsd: await priceUsage(model, result.usage, config.prices),
+        costUsd: priceUsage(model, result.usage, config.prices),
       });
       if (result.type === 'aborted') {
         throw new UserError(`The model had not answered after ${config.attemptTimeoutSeconds} s.`);
@@ -69,10 +69,10 @@ export async function askModelDirectly<T>(
   return { value: asked.value, spend };
 }
 
-async function keepBudget({ budgetUsd, prices }: Config, request: ModelRequest, spend: Spend): Promise<void> {
+function keepBudget({ budgetUsd, prices }: Config, request: ModelRequest, spend: Spend): void {
   if (budgetUsd === undefined) return;
   const limits = { inputTokens: boundRequest(request, null), outputTokens: request.maxOutputTokens };
-  const worstCaseUsd = (await priceWorstCase(request.model, limits, prices)) ?? Number.POSITIVE_INFINITY;
+  const worstCaseUsd = priceWorstCase(request.model, limits, prices) ?? Number.POSITIVE_INFINITY;
   const decision = decideBudget(
     { budgetUsd, spentUsd: spend.costUsd ?? 0, heldUsd: 0, lostUsd: 0 },
     worstCaseUsd,

@@ -89,7 +89,7 @@ async function awaitCache(run: StageRun, { conversation, turn, request }: Planne
 async function awaitBudget(run: StageRun, planned: PlannedCall, callId: string): Promise<void> {
   const { request, subject, maxInputTokens } = planned;
   const limits = { inputTokens: maxInputTokens, outputTokens: request.maxOutputTokens };
-  const worstCaseUsd = await priceWorstCase(request.model, limits, run.build.config.prices);
+  const worstCaseUsd = priceWorstCase(request.model, limits, run.build.config.prices);
   if (worstCaseUsd === null) throw new BuildStop(describeUnpriced(request.model));
 
   let hasWaited = false;

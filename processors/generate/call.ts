@@ -69,7 +69,7 @@ export async function callModel(run: StageRun, planned: PlannedCall): Promise<Ma
       durationMs: Math.ceil(performance.now() - startedAt),
       metOutage: ruling?.type === 'outage',
     };
-    const call = await keepCall(run, payer, { ...facts, ...(await describeCall(run, planned, result)) });
+    const call = await keepCall(run, payer, { ...facts, ...describeCall(run, planned, result) });
     admission.onStored();
 
     run.signal.throwIfAborted();
@@ -85,7 +85,7 @@ export async function callModel(run: StageRun, planned: PlannedCall): Promise<Ma
   }
 }
 
-async function describeCall({ build }: StageRun, planned: PlannedCall, result: CallResult) {
+function describeCall({ build }: StageRun, planned: PlannedCall, result: CallResult) {
   const { usage } = result;
   const isFree = result.type !== 'reply' && promptTokens(usage) + usage.outputTokens === 0;
   const outcome =
@@ -101,7 +101,7 @@ async function describeCall({ build }: StageRun, planned: PlannedCall, result: C
     turn: planned.turn,
     ...outcome,
     ...usage,
-    costUsd: isFree ? 0 : await priceUsage(planned.request.model, usage, build.config.prices),
+    costUsd: isFree ? 0 : priceUsage(planned.request.model, usage, build.config.prices),
   };
 }
 
