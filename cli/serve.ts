@@ -1,16 +1,15 @@
-import { type Command, InvalidArgumentError } from 'commander';
-import { openMirrors } from '../adapters/git/mirrors.ts';
+import type { Command } from 'commander';
 import { SHARED_PREFIX } from '../adapters/queue/queues.ts';
-import { readSettings } from '../core/settings.ts';
 import { checkAddress } from '../dashboards/access/guard.ts';
 import { startDashboard } from '../dashboards/server.ts';
-import { openStore } from '../db/open-store.ts';
-import { startPod } from '../processors/pod.ts';
+import { type PodOptions, type RunningPod, startPod } from '../processors/pod.ts';
 import { readConfigFile } from '../producer/read-config.ts';
+import { wholeNumber } from './options.ts';
 import { chooseStages, createLog, untilSignalled } from './pod.ts';
-import { print, tell } from './terminal.ts';
+import { type Session, withSession } from './session.ts';
+import { print } from './terminal.ts';
 
-interface Options {
+interface Flags {
   host: string;
   port: number;
   config?: string;
@@ -21,50 +20,34 @@ const EMBEDDED_CONCURRENCY = 16;
 
 export function define(command: Command): void {
   command
-    .option(
-      '--host <address>',
-      'the address to listen on; any but loopback needs SPECMILL_TOKEN',
-      '127.0.0.1',
-    )
-    .option('--port <number>', 'the port to listen on; 0 takes a free one', parsePort, 3000)
+    .option('--host <host>', 'the address to listen on; any but loopback needs SPECMILL_TOKEN', '127.0.0.1')
+    .option('--port <port>', 'the port to listen on; 0 takes a free one', wholeNumber(0, 65_535), 3000)
     .option('--config <file>', 'the config of builds whose repository has none')
-    .action(serve);
+    .action((flags: Flags) => withSession('serve', (session) => serve(session, flags)));
 }
 
-async function serve({ host, port, config: configPath }: Options): Promise<void> {
-  const settings = readSettings(process.env);
+async function serve({ settings, mirrors, openStore }: Session, flags: Flags): Promise<void> {
+  const { host, port } = flags;
+  // Opening the store can mean a long wait for its lock, so what can be refused is refused first.
   checkAddress(host, settings.token);
-  const config = configPath === undefined ? null : await readConfigFile(configPath, { optional: false });
-  const log = createLog(settings);
+  const config = flags.config === undefined ? null : await readConfigFile(flags.config, { optional: false });
+  const parts = { settings, mirrors, log: createLog(settings), store: await openStore() };
+  const signalled = untilSignalled();
 
-  const store = await openStore(settings, { role: 'serve', onWait: tell });
-  const mirrors = openMirrors(settings.home);
-  const stops: (() => Promise<void>)[] = [() => store.close(), () => mirrors.close()];
+  const dashboard = await startDashboard({ ...parts, host, port, config: config ?? undefined });
   try {
-    const signalled = untilSignalled();
-    const shared = { settings, store, mirrors, log, queuePrefix: SHARED_PREFIX };
-    const dashboard = await startDashboard({ ...shared, host, port, config: config ?? undefined });
-    stops.push(() => dashboard.close());
-    if (store.mode === 'embedded') {
-      const stages = chooseStages(settings);
-      const pod = await startPod({
-        ...shared,
-        stages,
-        concurrency: EMBEDDED_CONCURRENCY,
-        requireSandbox: false,
-      });
-      stops.push(() => pod.drain());
-    }
+    const pod = parts.store.mode === 'embedded' ? await startWorkers(parts) : null;
     print(`Builds  ${dashboard.url}/\nQueues  ${dashboard.url}/queues`);
     await signalled;
+    await pod?.drain();
   } finally {
-    for (const stop of stops.reverse()) {
-      await stop().catch((error: unknown) => log.warn({ err: error }, 'A part did not stop cleanly'));
-    }
+    await dashboard.close();
   }
 }
 
-function parsePort(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError('Expected a number from 0 to 65535.');
+function startWorkers(
+  parts: Pick<PodOptions, 'settings' | 'store' | 'mirrors' | 'log'>,
+): Promise<RunningPod> {
+  const stages = chooseStages(parts.settings);
+  return startPod({ ...parts, queuePrefix: SHARED_PREFIX, stages, concurrency: EMBEDDED_CONCURRENCY });
 }

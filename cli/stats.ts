@@ -1,19 +1,19 @@
 import type { Command } from 'commander';
-import { readSettings } from '../core/settings.ts';
 import { formatDuration } from '../core/text.ts';
-import { openStore } from '../db/open-store.ts';
 import { type Rate, readStats, type Stats } from '../db/stats.ts';
-import { paint, print, printJson, tell } from './terminal.ts';
+import { withStore } from './session.ts';
+import { paint, print, printJson } from './terminal.ts';
 
 export function define(command: Command): void {
   command.option('--json', 'print the figures as JSON').action(showStats);
 }
 
-async function showStats({ json }: { json?: boolean }): Promise<void> {
-  const store = await openStore(readSettings(process.env), { role: 'command', onWait: tell });
-  const stats = await readStats(store.db).finally(() => store.close());
-  if (json) printJson(stats);
-  else print(formatStats(stats));
+function showStats({ json }: { json?: boolean }): Promise<void> {
+  return withStore(async ({ db }) => {
+    const stats = await readStats(db);
+    if (json) printJson(stats);
+    else print(formatStats(stats));
+  });
 }
 
 function formatStats({ modifications, ...rates }: Stats): string {
