@@ -15,7 +15,12 @@ const COMMANDS: Record<string, string> = {
   cancel: 'stop a build, keeping what has landed',
   resume: 'go on with a build from its last checkpoint',
   retry: 'give a stuck task another try',
+  revise: 'turn review feedback into more commits on a branch',
+  checkout: "make a worktree at a build's tip, to try it",
+  modify: 'change existing files on request',
+  task: 'claim and finish the tasks of an external build',
   stats: 'show success rates beside their targets',
+  prune: 'remove old builds, jobs, packs, mirrors and worktrees',
   doctor: 'check git, the key, the servers and the sandbox',
 };
 

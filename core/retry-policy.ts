@@ -14,7 +14,11 @@ export type RetryDecision =
   | { type: 'fail' };
 
 /** What follows the last of a task's failures. `random` is in [0, 1) and gives the jitter. */
-export function decideRetry(failures: readonly Failure[], retry: RetryConfig, random: number): RetryDecision {
+export function decideRetry(
+  failures: readonly Failure[],
+  retry: RetryConfig & { maxAttempts?: number },
+  random: number,
+): RetryDecision {
   const last = failures.at(-1);
   if (last?.class === 'fatal') return { type: 'fail' };
   if (last?.class === 'stuck') return { type: 'escalate', trigger: 'another attempt would not help' };
@@ -28,7 +32,13 @@ export function decideRetry(failures: readonly Failure[], retry: RetryConfig, ra
   if (failures.length >= MAX_FAILURES) return escalate(`${failures.length} failures`);
 
   if (transient > 0) return { type: 'wait', delayMs: backoffMs(transient, retry, random) };
-  const isLast = permanent + 1 >= MAX_PERMANENT_IN_A_ROW || failures.length + 1 >= MAX_FAILURES;
+  const attempts = failures.filter((failure) => failure.class !== 'transient').length;
+  const { maxAttempts = MAX_FAILURES } = retry;
+  if (attempts >= maxAttempts) return escalate(`${attempts} attempts`);
+  const isLast =
+    permanent + 1 >= MAX_PERMANENT_IN_A_ROW ||
+    failures.length + 1 >= MAX_FAILURES ||
+    attempts + 1 >= maxAttempts;
   return { type: 'repair', isLast };
 }
 

@@ -1,9 +1,10 @@
 import { and, eq, inArray, sql } from 'drizzle-orm';
 import { alias } from 'drizzle-orm/pg-core';
 import { chunk } from '../core/collections.ts';
-import { ROWS_PER_INSERT } from './build-tx.ts';
+import { type BuildTx, ROWS_PER_INSERT } from './build-tx.ts';
 import { dependencies, tasks } from './schema/tasks.ts';
 import type { Db } from './store.ts';
+import { listTasks, moveTasks } from './tasks.ts';
 
 export type Dependency = typeof dependencies.$inferSelect;
 
@@ -45,27 +46,34 @@ export async function meetDependency(db: Db, key: number): Promise<void> {
     .where(and(eq(dependencies.needsKey, key), eq(tasks.key, dependencies.taskKey)));
 }
 
-export async function recountUnmet(db: Db, buildId: string): Promise<void> {
-  await db.execute(sql`
+/** Works out again what each task waits for and which are blocked, after tasks were added or reopened. */
+export async function recomputeWaits(tx: BuildTx): Promise<void> {
+  const buildId = tx.build.id;
+  await moveTasks(tx.db, buildId, ['blocked'], { status: 'pending', error: null, endedAt: null });
+  await tx.db.execute(sql`
     update ${tasks} task set unmet = (
       select count(*) from ${dependencies} edge join ${tasks} needed on needed.key = edge.needs_key
       where edge.task_key = task.key and needed.status not in ('completed', 'skipped')
     ) where task.build_id = ${buildId}`);
+  for (const stuck of await listTasks(tx.db, buildId, ['failed', 'escalated']))
+    await blockDependents(tx, stuck);
 }
 
-/** Blocks the pending tasks that wait for this one, however indirectly, and returns them. */
-export function blockDependents(db: Db, key: number, error: string) {
+/** Blocks the pending tasks that wait for this one, however indirectly. */
+export async function blockDependents(tx: BuildTx, stuck: { key: number; taskId: string }): Promise<void> {
   const waiting = sql`(
     with recursive waiting(key) as (
-      select ${key}::integer
+      select ${stuck.key}::integer
       union
       select edge.task_key from waiting
       join ${dependencies} edge on edge.needs_key = waiting.key
       join ${tasks} dependent on dependent.key = edge.task_key and dependent.status = 'pending'
     ) select key from waiting)`;
-  return db
+  const error = `It depends on Task ${stuck.taskId}, which did not land.`;
+  const blocked = await tx.db
     .update(tasks)
     .set({ status: 'blocked', error, endedAt: new Date() })
     .where(and(eq(tasks.status, 'pending'), sql`${tasks.key} in ${waiting}`))
-    .returning({ key: tasks.key, taskId: tasks.taskId });
+    .returning({ taskId: tasks.taskId });
+  for (const { taskId } of blocked) tx.emit('task.blocked', taskId, { error });
 }

@@ -39,3 +39,20 @@ export interface AttemptRun extends StageRun {
   task: TaskRow;
   attempt: AttemptRow;
 }
+
+export interface StageJob extends StageRun {
+  /** Like `record`, and the run's last word: it ends the lease, then moves the build on. */
+  conclude(act: (tx: BuildTx) => Promise<void>): Promise<void>;
+  /** Identifies the lease. */
+  token: string;
+}
+
+export type AttemptJob = AttemptRun & StageJob;
+
+/** What one stage does. A job that finds nothing to do returns without concluding. */
+export interface Pool {
+  attempt(job: AttemptJob): Promise<void>;
+  /** By name. */
+  errands: Record<string, (job: StageJob) => Promise<void>>;
+  close?(): Promise<void>;
+}

@@ -1,0 +1,82 @@
+// Seeing a build through from the terminal: with workers of this process's own, or by watching others'.
+import { SHARED_PREFIX } from '../adapters/queue/queues.ts';
+import { isActive } from '../core/build.ts';
+import { UserError } from '../core/errors.ts';
+import type { Settings } from '../core/settings.ts';
+import { getBuild } from '../db/builds.ts';
+import { readBuild } from '../db/report.ts';
+import type { Store } from '../db/store.ts';
+import { cancelBuild } from '../processors/conduct/control.ts';
+import { withOwnPod } from '../processors/own-pod.ts';
+import { ownPrefix } from '../producer/submit.ts';
+import { createLog, untilSignalled } from './pod.ts';
+import { showProgress } from './progress.ts';
+import type { Session } from './session.ts';
+import { formatSummary } from './summary.ts';
+import { print, printJson, tell } from './terminal.ts';
+
+export interface DriveFlags {
+  json?: boolean;
+  open?: boolean;
+}
+
+/** Where a build that this process waits for should run. Embedded, a `serve` that is running takes it. */
+export function prefixFor(store: Store, buildId: string): string {
+  return store.owner === 'serve' ? SHARED_PREFIX : ownPrefix(buildId);
+}
+
+export function requireKey({ model }: Settings): void {
+  if (model.apiKey !== null) return;
+  throw new UserError(
+    'ANTHROPIC_API_KEY is not set, and this build needs the model. Set it and run this again.\n' +
+      'To see a build with no key, run `npm run demo` in a checkout of Specmill.',
+  );
+}
+
+/** Runs a build to its end and reports it. Ctrl-C stops it, resumably. `after` is the last event not to show. */
+export async function driveBuild(
+  session: Session,
+  buildId: string,
+  flags: DriveFlags,
+  after = 0,
+): Promise<void> {
+  const store = await session.openStore();
+  const build = await getBuild(store.db, buildId);
+  const interrupted = new AbortController();
+  void untilSignalled().then(async () => {
+    await cancelBuild(store, buildId).catch(() => interrupted.abort());
+  });
+
+  const watch = async () => {
+    const page = flags.open ? await (await import('./open-page.ts')).openBuildPage(session, build) : null;
+    await showProgress(store, buildId, { after, signal: interrupted.signal }).finally(() => page?.close());
+  };
+  if (!isActive(build.status)) {
+    await watch();
+  } else if (build.queuePrefix === SHARED_PREFIX) {
+    if (store.owner === 'serve') tell('`specmill serve` is running, so the build was handed over to it.');
+    await watch();
+  } else {
+    const { settings, mirrors } = session;
+    await withOwnPod({ settings, store, mirrors, log: createLog(settings, 'error') }, build, watch);
+  }
+  await reportBuild(store, buildId, flags);
+}
+
+/** Prints a build that has been waited for. The exit code says whether it completed. */
+export async function reportBuild(store: Store, buildId: string, { json }: DriveFlags): Promise<void> {
+  const build = await readBuild(store.db, buildId);
+  if (json) printJson(build);
+  else print(`\n${formatSummary(build, [])}`);
+  if (build.status !== 'completed') process.exitCode = 1;
+}
+
+/** Waits for a build that others run, and reports it. Ctrl-C ends only the waiting. */
+export async function watchBuild(store: Store, buildId: string, flags: DriveFlags, after = 0): Promise<void> {
+  await showProgress(store, buildId, { after });
+  await reportBuild(store, buildId, flags);
+}
+
+export function noteIfUnserved({ mode, owner }: Store): void {
+  if (mode === 'embedded' && owner !== 'serve') tell('The build is stored. `specmill serve` will run it.');
+}

@@ -1,0 +1,33 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { openInBrowser } from '../adapters/browser/open.ts';
+import { startDashboard } from '../dashboards/server.ts';
+import type { BuildRow } from '../db/schema/builds.ts';
+import { createLog } from './pod.ts';
+import type { Session } from './session.ts';
+import { tell } from './terminal.ts';
+
+/** Time for an open page to hear that the build has ended, and to read how. */
+const LINGER_MS = 1500;
+
+/** Serves the dashboard on a free port for as long as the build is watched, and opens the build's page. */
+export async function openBuildPage(
+  { settings, mirrors, openStore }: Session,
+  build: BuildRow,
+): Promise<{ close(): Promise<void> }> {
+  const store = await openStore();
+  const log = createLog(settings, 'error');
+  const { queuePrefix } = build;
+  const dashboard = await startDashboard({
+    settings,
+    store,
+    mirrors,
+    log,
+    queuePrefix,
+    host: '127.0.0.1',
+    port: 0,
+  });
+  const url = `${dashboard.url}/builds/${build.id}`;
+  tell(`The build's page: ${url}`);
+  void openInBrowser(url);
+  return { close: () => delay(LINGER_MS).then(() => dashboard.close()) };
+}

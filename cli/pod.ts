@@ -1,0 +1,49 @@
+// What the commands that run workers share.
+import { destination, type Logger, pino } from 'pino';
+import { messageOf, Refusal, UserError } from '../core/errors.ts';
+import type { Settings } from '../core/settings.ts';
+import { STAGES, type Stage } from '../core/stage.ts';
+import { tell } from './terminal.ts';
+
+const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
+
+/** The stages that were asked for, or else all that this process can run. */
+export function chooseStages(settings: Settings, asked?: readonly Stage[]): Stage[] {
+  if (settings.model.apiKey !== null) return [...(asked ?? STAGES)];
+  if (asked?.includes('generate')) {
+    throw new UserError(
+      'The generate stage needs ANTHROPIC_API_KEY. Set it, or leave generate out of --stage.',
+    );
+  }
+  if (asked) return [...asked];
+  tell('Warning: ANTHROPIC_API_KEY is not set, so this process runs write and validate but not generate.');
+  return STAGES.filter((stage) => stage !== 'generate');
+}
+
+/** JSON lines on standard error. */
+export function createLog(settings: Settings, defaultLevel = 'info'): Logger {
+  const level = settings.env.SPECMILL_LOG_LEVEL || defaultLevel;
+  if (!LOG_LEVELS.includes(level)) {
+    throw new Refusal(`SPECMILL_LOG_LEVEL is "${level}". Set it to one of ${LOG_LEVELS.join(', ')}.`);
+  }
+  return pino({ level, serializers: { err: describeError } }, destination({ dest: 2, sync: true }));
+}
+
+/** Resolves on the first SIGINT or SIGTERM. A second one ends the process at once. */
+export function untilSignalled(): Promise<NodeJS.Signals> {
+  return new Promise((resolve) => {
+    const onSignal = (signal: NodeJS.Signals) => {
+      process.off('SIGINT', onSignal).off('SIGTERM', onSignal);
+      resolve(signal);
+    };
+    process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
+  });
+}
+
+/** Only the root cause, without its properties: a failed query or request carries prompts and code in them. */
+function describeError(error: unknown): { message: string; stack?: string } {
+  if (error instanceof Error && error.cause instanceof Error && !(error instanceof UserError)) {
+    return describeError(error.cause);
+  }
+  return { message: messageOf(error), stack: error instanceof Error ? error.stack : undefined };
+}

@@ -1,0 +1,123 @@
+import { createLogUpdate } from 'log-update';
+import type { BuildEvent } from '../core/event.ts';
+import { formatCost, formatDuration, oneLine, truncate } from '../core/text.ts';
+import { getBuild } from '../db/builds.ts';
+import { followBuild } from '../db/follow.ts';
+import type { Store } from '../db/store.ts';
+import { countTasks, listTasks } from '../db/tasks.ts';
+import { readWaitingByKind } from '../db/waiting.ts';
+import { activityOf, newsOf } from './event-text.ts';
+import { paint, tell, widthOf, wrap } from './terminal.ts';
+
+const LOOK_EVERY_MS = 1000;
+
+interface Display {
+  show(events: BuildEvent[]): void;
+  /** What events don't tell: the totals, and what holds the build up. */
+  update(footer: string, holdUps: string[]): void;
+  close(): void;
+}
+
+/** Shows a build on standard error until it ends: a live line per task on a terminal, plain lines elsewhere. */
+export async function showProgress(
+  store: Store,
+  buildId: string,
+  options: { after: number | 'now'; signal?: AbortSignal },
+): Promise<void> {
+  const { db } = store;
+  const after = options.after === 'now' ? (await getBuild(db, buildId)).eventSeq : options.after;
+  const live = process.stderr.isTTY && process.env.TERM !== 'dumb';
+  const running = live ? await listTasks(db, buildId, ['running']) : [];
+  const display = live ? liveDisplay(running.map(({ definition }) => definition)) : plainDisplay();
+  let lookedAt = performance.now();
+  try {
+    for await (const events of followBuild(store, buildId, { after, signal: options.signal })) {
+      display.show(events);
+      if (performance.now() - lookedAt < LOOK_EVERY_MS) continue;
+      lookedAt = performance.now();
+      // The display goes without while Postgres is away.
+      await look(store, buildId, display).catch(() => {});
+    }
+  } finally {
+    display.close();
+  }
+}
+
+async function look({ db }: Store, buildId: string, display: Display): Promise<void> {
+  const [build, counts, { holdUps }] = await Promise.all([
+    getBuild(db, buildId),
+    countTasks(db, buildId),
+    readWaitingByKind(db, buildId),
+  ]);
+  const elapsed = formatDuration(Date.now() - build.createdAt.getTime());
+  display.update(
+    `${counts.completed} landed, ${counts.pending} to start, ${formatCost(build.costUsd)}, ${elapsed}`,
+    holdUps,
+  );
+}
+
+function plainDisplay(): Display {
+  let told: string[] = [];
+  return {
+    show(events) {
+      for (const event of events) {
+        const task = `Task ${oneLine(event.taskId ?? '')}`;
+        const activity = activityOf(event);
+        const started =
+          event.type === 'task.started' && `${task} started: ${oneLine(String(event.data.title))}`;
+        const line = newsOf(event) ?? (started || (activity && `${task}: ${activity}`));
+        if (line) tell(line);
+      }
+    },
+    update(_footer, holdUps) {
+      for (const sentence of holdUps) if (!told.includes(sentence)) tell(sentence);
+      told = holdUps;
+    },
+    close() {},
+  };
+}
+
+function liveDisplay(running: { id: string; title: string }[]): Display {
+  const { stderr } = process;
+  const draw = createLogUpdate(stderr, { showCursor: true });
+  const lines = new Map(running.map(({ id, title }) => [id, { title, activity: 'running' }]));
+  let below: string[] = [];
+
+  function redraw() {
+    const width = widthOf(stderr);
+    const rows = [...lines].map(([id, { title, activity }]) => {
+      const state = oneLine(activity);
+      const name = truncate(oneLine(`${id} ${title}`), Math.max(20, width - state.length - 5));
+      return `${paint('cyan', '▸', stderr)} ${name}  ${paint('dim', state, stderr)}`;
+    });
+    draw([...rows, ...below].join('\n'));
+  }
+
+  return {
+    show(events) {
+      for (const event of events) {
+        const id = event.taskId ?? '';
+        const line = lines.get(id);
+        if (event.type === 'task.started')
+          lines.set(id, { title: String(event.data.title), activity: 'starting' });
+        else if (event.type.startsWith('task.')) lines.delete(id);
+        else if (line) line.activity = activityOf(event) ?? line.activity;
+
+        const news = newsOf(event);
+        if (news === null) continue;
+        draw.clear();
+        tell(line && event.type === 'task.completed' ? `${news}: ${oneLine(line.title)}` : news);
+      }
+      redraw();
+    },
+    update(footer, holdUps) {
+      const width = widthOf(stderr);
+      below = [
+        ...holdUps.map((sentence) => paint('yellow', wrap(sentence, { width }), stderr)),
+        paint('dim', footer, stderr),
+      ];
+      redraw();
+    },
+    close: () => draw.clear(),
+  };
+}

@@ -1,0 +1,15 @@
+import type { Command } from 'commander';
+import { resumeBuild } from '../processors/conduct/control.ts';
+import { dollars } from './options.ts';
+import { addReviveOptions, type ReviveFlags, reviveFromTerminal } from './revive.ts';
+
+export function define(command: Command): void {
+  addReviveOptions(command)
+    .argument('<build>')
+    .option('--budget <usd>', "the build's new budget, counting what it has spent", dollars)
+    .action((buildId: string, flags: ReviveFlags & { budget?: number }) =>
+      reviveFromTerminal(buildId, flags, (store, queuePrefix) =>
+        resumeBuild(store, buildId, { queuePrefix, budgetUsd: flags.budget }),
+      ),
+    );
+}

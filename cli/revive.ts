@@ -1,0 +1,45 @@
+import type { Command } from 'commander';
+import { SHARED_PREFIX } from '../adapters/queue/queues.ts';
+import { getBuild } from '../db/builds.ts';
+import { readBuild } from '../db/report.ts';
+import type { Store } from '../db/store.ts';
+import { type DriveFlags, driveBuild, noteIfUnserved, prefixFor, requireKey, watchBuild } from './drive.ts';
+import { withSession } from './session.ts';
+import { print, printJson } from './terminal.ts';
+
+export interface ReviveFlags extends DriveFlags {
+  wait?: boolean;
+  enqueue?: boolean;
+}
+
+type Revive = (store: Store, queuePrefix: string) => Promise<unknown>;
+
+export function addReviveOptions(command: Command): Command {
+  return command
+    .option('--enqueue', 'hand the build to the pools, even if a run started it')
+    .option('--wait', 'wait for a build that the pools run')
+    .option('--json', 'print the build as JSON');
+}
+
+/**
+ * Sets a build going again the way that it was started: on the pools if it was enqueued there, and
+ * otherwise with workers of this process's own, as `run` does.
+ */
+export function reviveFromTerminal(buildId: string, flags: ReviveFlags, revive: Revive): Promise<void> {
+  return withSession(flags.enqueue ? 'command' : 'run', async (session) => {
+    const store = await session.openStore();
+    const build = await getBuild(store.db, buildId);
+    const onPools =
+      flags.enqueue ||
+      store.owner === 'serve' ||
+      (store.mode === 'servers' && build.queuePrefix === SHARED_PREFIX);
+    if (!onPools && !build.options.external) requireKey(session.settings);
+    await revive(store, onPools ? SHARED_PREFIX : prefixFor(store, buildId));
+    if (!onPools) return driveBuild(session, buildId, flags, build.eventSeq);
+
+    noteIfUnserved(store);
+    if (flags.wait) await watchBuild(store, buildId, flags, build.eventSeq);
+    else if (flags.json) printJson(await readBuild(store.db, buildId));
+    else print(`Build ${buildId} is with the pools. Follow it with: specmill status ${buildId} --wait`);
+  });
+}

@@ -1,0 +1,72 @@
+import type { Command } from 'commander';
+import type { BuildSummary } from '../core/build.ts';
+import { Refusal } from '../core/errors.ts';
+import { formatCost, oneLine, truncate } from '../core/text.ts';
+import { listBuilds, readBuild } from '../db/report.ts';
+import type { Store } from '../db/store.ts';
+import { readWaiting } from '../db/waiting.ts';
+import { wholeNumber } from './options.ts';
+import { showProgress } from './progress.ts';
+import { withStore } from './session.ts';
+import { formatSummary } from './summary.ts';
+import { print, printJson, tell, widthOf } from './terminal.ts';
+
+interface Flags {
+  wait?: boolean;
+  json?: boolean;
+  limit: number;
+}
+
+export function define(command: Command): void {
+  command
+    .argument('[build]', 'without one, the newest builds are listed')
+    .option('--wait', 'wait for the build to end, and exit 1 unless it completed')
+    .option('--json', 'print JSON')
+    .option('--limit <n>', 'how many builds to list', wholeNumber(1, 10_000), 50)
+    .action((buildId: string | undefined, flags: Flags) => {
+      if (buildId !== undefined) return withStore((store) => showBuild(store, buildId, flags));
+      if (flags.wait) throw new Refusal('--wait needs a build: specmill status BUILD --wait');
+      return withStore((store) => showList(store, flags));
+    });
+}
+
+async function showBuild(store: Store, buildId: string, { wait, json }: Flags): Promise<void> {
+  if (wait) await showProgress(store, buildId, { after: 'now' });
+  const [build, waiting] = await Promise.all([readBuild(store.db, buildId), readWaiting(store.db, buildId)]);
+  if (json) printJson({ ...build, waiting });
+  else print(formatSummary(build, waiting));
+  if (wait && build.status !== 'completed') process.exitCode = 1;
+}
+
+async function showList({ db }: Store, { json, limit }: Flags): Promise<void> {
+  const { builds, total } = await listBuilds(db, { limit, offset: 0 });
+  if (json) printJson(builds);
+  else if (total === 0) print('There are no builds yet. Start one with: specmill run SPEC');
+  else print([row('BUILD', 'STATUS', 'LANDED', 'COST', 'BRANCH'), ...builds.map(formatRow)].join('\n'));
+  if (total > builds.length) tell(`These are the newest ${builds.length} of ${total}. --limit shows more.`);
+}
+
+function formatRow({
+  buildId,
+  status,
+  tasksCompleted,
+  tasksTotal,
+  tasksSkipped,
+  costUsd,
+  branch,
+}: BuildSummary): string {
+  return row(
+    buildId,
+    status,
+    `${tasksCompleted}/${tasksTotal - tasksSkipped}`,
+    formatCost(costUsd),
+    oneLine(branch),
+  );
+}
+
+function row(id: string, status: string, landed: string, cost: string, branch: string): string {
+  return truncate(
+    `${id.padEnd(12)}${status.padEnd(11)}${landed.padEnd(10)}${cost.padEnd(10)}${branch}`,
+    widthOf(),
+  );
+}

@@ -1,0 +1,115 @@
+import { type Build, isActive, type TaskResult, type TaskStatus } from '../core/build.ts';
+import { NO_COMMIT } from '../core/change.ts';
+import { formatCost, formatDuration, oneLine, plural, shortCommit } from '../core/text.ts';
+import { paint, plain, shellWord, wrap } from './terminal.ts';
+
+const MARKS: Record<TaskStatus, [mark: string, style: Parameters<typeof paint>[0]]> = {
+  completed: ['✔', 'green'],
+  failed: ['✖', 'red'],
+  escalated: ['✖', 'red'],
+  blocked: ['⊘', 'yellow'],
+  cancelled: ['⊘', 'yellow'],
+  skipped: ['–', 'dim'],
+  pending: ['·', 'dim'],
+  running: ['▸', 'cyan'],
+};
+
+const DETAIL = { indent: '      ' };
+
+/** The branch, what landed, what did not and why, the cost, and what to type next. */
+export function formatSummary(build: Build, waiting: readonly string[]): string {
+  const sections = [
+    [paint('bold', wrap(headline(build))), ...facts(build)],
+    build.results.flatMap(formatResult),
+    waiting.map((sentence) => wrap(sentence)),
+    build.warnings.map((warning) => wrap(warning, { first: 'Warning: ', indent: '  ' })),
+    build.error ? [paint('red', wrap(build.error))] : [],
+    nextSteps(build).map((command, index) => `${index === 0 ? 'Next:' : '     '} ${plain(command)}`),
+  ];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}
+
+function headline({ buildId, status, tasksCompleted, tasksTotal, tasksSkipped, duration }: Build): string {
+  const landed = `${tasksCompleted} of ${plural(tasksTotal - tasksSkipped, 'task')} landed`;
+  const skipped = tasksSkipped > 0 ? `, ${tasksSkipped} skipped,` : '';
+  return `Build ${buildId} ${status}: ${landed}${skipped} in ${formatDuration(duration)}`;
+}
+
+function facts({
+  branch,
+  baseCommit,
+  headCommit,
+  usage,
+  costUsd,
+  budgetUsd,
+  pullRequestUrl,
+}: Build): string[] {
+  const count = (tokens: number) => tokens.toLocaleString('en-US');
+  const input = usage.inputTokens + usage.cacheReadTokens + usage.cacheWriteTokens;
+  const budget = budgetUsd === null ? '' : ` of ${formatCost(budgetUsd)}`;
+  return [
+    plain(
+      `Branch: ${branch}${headCommit === baseCommit ? ' (no commit yet)' : ` at ${shortCommit(headCommit)}`}`,
+    ),
+    ...(pullRequestUrl ? [plain(`Pull request: ${pullRequestUrl}`)] : []),
+    `Cost: ${formatCost(costUsd)}${budget} (${count(input)} tokens in, ${count(usage.outputTokens)} out)`,
+  ];
+}
+
+function formatResult({
+  taskId,
+  title,
+  status,
+  commit,
+  attempts,
+  verified,
+  note,
+  error,
+}: TaskResult): string[] {
+  const [mark, style] = MARKS[status];
+  const remarks = [
+    status === 'completed' ? (commit ? shortCommit(commit) : 'no commit') : status,
+    ...(attempts > 1 ? [plural(attempts, 'attempt')] : []),
+    ...(status === 'completed' && !verified ? ['unverified'] : []),
+  ];
+  const line = wrap(`${oneLine(taskId)} ${oneLine(title)} (${remarks.join(', ')})`, { indent: '    ' });
+  const why = status === 'skipped' ? note : error;
+  return [`  ${paint(style, mark)} ${line.trimStart()}`, ...(why ? [wrap(why, DETAIL)] : [])];
+}
+
+function nextSteps({
+  buildId,
+  status,
+  branch,
+  baseCommit,
+  headCommit,
+  results,
+  budgetUsd,
+  error,
+}: Build): string[] {
+  if (isActive(status)) return [`specmill status ${buildId} --wait`];
+  const stuck = results.find((task) => task.status === 'failed' || task.status === 'escalated');
+  const unfinished = results.some((task) => task.status === 'pending' || task.status === 'cancelled');
+  const overBudget = budgetUsd !== null && /budget/i.test(error ?? '');
+  const steps: string[] = [];
+  if (stuck) {
+    const task = shellWord(stuck.taskId);
+    steps.push(
+      `specmill logs ${buildId} ${task}`,
+      `specmill retry ${buildId} ${task} --hint "what to do differently"`,
+    );
+  } else if (status !== 'completed' && !unfinished) {
+    steps.push(`specmill logs ${buildId}`);
+  }
+  if (status !== 'completed' && (unfinished || !stuck))
+    steps.push(`specmill resume ${buildId}${overBudget ? ' --budget USD' : ''}`);
+  if (headCommit !== baseCommit) {
+    const since = baseCommit === NO_COMMIT ? '' : `${shortCommit(baseCommit)}..`;
+    steps.push(`git log --stat ${shellWord(since + branch)}`);
+    if (status === 'completed') steps.push(`git merge ${shellWord(branch)}`);
+  }
+  return steps;
+}

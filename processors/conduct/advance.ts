@@ -1,0 +1,101 @@
+import { isActive } from '../../core/build.ts';
+import { decideTrain } from '../../core/train.ts';
+import { listAttemptsIn, updateAttempt } from '../../db/attempts.ts';
+import { type BuildTx, withBuild } from '../../db/build-tx.ts';
+import { PUSH_WORK, revokeTaskLeases } from '../../db/leases.ts';
+import type { BuildRow } from '../../db/schema/builds.ts';
+import type { Store } from '../../db/store.ts';
+import { readTrain, type TrainCar, updateCandidate } from '../../db/train.ts';
+import { buildJob, type Errand, errandNode, taskJob } from '../../producer/jobs.ts';
+import { admitTasks } from './admit.ts';
+import { failAttempt } from './attempts.ts';
+import { stopBuild } from './end-build.ts';
+
+export const PUSH: Errand = { stage: 'write', name: PUSH_WORK };
+
+export interface Advanced {
+  build: BuildRow;
+  /** The push that is due, if one is. */
+  push: ReturnType<typeof errandNode> | null;
+}
+
+/**
+ * Changes a build's state and draws every consequence in one transaction, then tells the queues.
+ * If the process dies in between, the reconciler tells them.
+ */
+export async function advanceBuild(
+  store: Store,
+  buildId: string,
+  act?: (tx: BuildTx) => Promise<void>,
+): Promise<Advanced> {
+  const { build, woken, pushKey } = await withBuild(store.db, buildId, async (tx) => {
+    await act?.(tx);
+    const pushKey = isActive(tx.build.status) ? await advance(tx) : null;
+    return { build: tx.build, woken: tx.woken, pushKey };
+  });
+
+  const queues = store.queues(build.queuePrefix);
+  const push = pushKey === null ? null : errandNode(build, PUSH, pushKey);
+  await Promise.all([
+    push && queues.add([push], buildJob(build)),
+    ...[...woken].map((key) => queues.promote(taskJob(build, key))),
+  ]);
+  return { build, push };
+}
+
+/** What the train decides with the given cars on it. */
+export function decide(
+  { headCommit, ledger }: Pick<BuildRow, 'headCommit' | 'ledger'>,
+  cars: readonly TrainCar[],
+) {
+  return decideTrain({ tip: headCommit, ledger }, cars);
+}
+
+export async function restack(tx: BuildTx, { id, task, attempt }: TrainCar): Promise<void> {
+  await updateCandidate(tx.db, id, { state: 'restacked' });
+  await updateAttempt(tx.db, attempt.id, { state: 'writing', round: attempt.round + 1, amendments: 0 });
+  await revokeTaskLeases(tx.db, tx.build.id, task.key);
+  tx.emit('candidate.restacked', task.taskId, { attempt: attempt.number });
+  tx.woken.add(task.key);
+}
+
+/** Returns what tells the push that is due from any other, or null if none is. */
+async function advance(tx: BuildTx): Promise<string | null> {
+  if (tx.build.status === 'queued') {
+    tx.update({ status: 'running' });
+    tx.emit('build.started', null);
+  }
+  if (tx.build.unsynced) return 'sync';
+
+  const decision = decide(tx.build, await readTrain(tx.db, tx.build.id));
+  for (const car of decision.restack) await restack(tx, car);
+  for (const { car, failure } of decision.blame) {
+    await updateCandidate(tx.db, car.id, { state: 'blamed' });
+    await failAttempt(tx, car.task, car.attempt, failure);
+  }
+  await releaseConflicts(tx, decision.line);
+
+  if (tx.build.error === null) await admitTasks(tx);
+  else await stopOnceDrained(tx, tx.build.error);
+
+  const next = decision.land[0];
+  return next ? String(next.car.id) : null;
+}
+
+async function releaseConflicts(tx: BuildTx, line: readonly TrainCar[]): Promise<void> {
+  for (const attempt of await listAttemptsIn(tx.db, tx.build.id, ['conflicted'])) {
+    if (line.some(({ id }) => id === attempt.conflictsWith)) continue;
+    await updateAttempt(tx.db, attempt.id, {
+      state: 'writing',
+      round: attempt.round + 1,
+      conflictsWith: null,
+    });
+    tx.woken.add(attempt.taskKey);
+  }
+}
+
+/** Where the model can no longer be called, the changes that were already paid for still land. */
+async function stopOnceDrained(tx: BuildTx, error: string): Promise<void> {
+  const underWay = await listAttemptsIn(tx.db, tx.build.id, ['writing', 'conflicted', 'checking', 'checked']);
+  if (underWay.length === 0) await stopBuild(tx, error);
+}

@@ -1,0 +1,101 @@
+// What a person can do to a build that exists.
+import { isActive } from '../../core/build.ts';
+import { codeOf, UserError } from '../../core/errors.ts';
+import { LIVE_STATES } from '../../core/task-step.ts';
+import { listAttemptsIn } from '../../db/attempts.ts';
+import { forgetFinalVerdicts } from '../../db/build-checks.ts';
+import { type BuildTx, withBuild } from '../../db/build-tx.ts';
+import { findActiveOnBranch, getBuild } from '../../db/builds.ts';
+import { recomputeWaits } from '../../db/dependencies.ts';
+import type { Store } from '../../db/store.ts';
+import { getTask, moveTasks, updateTask } from '../../db/tasks.ts';
+import { forgetFailedVerdicts } from '../../db/verdict-cache.ts';
+import { addFlow, replaceFlow } from '../../producer/flow.ts';
+import { branchIsBusy } from '../../producer/submit.ts';
+import { endBuild } from './end-build.ts';
+import { reopenTask } from './settle.ts';
+
+const UNIQUE_VIOLATION = '23505';
+
+/** Stops a build on every pod and keeps what has landed. Cancelling twice is no error. */
+export async function cancelBuild(store: Store, buildId: string): Promise<void> {
+  await withBuild(store.db, buildId, async (tx) => {
+    const { status } = tx.build;
+    if (status === 'cancelled') return;
+    if (!isActive(status)) throw new UserError(`Build ${buildId} has already ended as ${status}.`);
+    const cancelled = await moveTasks(tx.db, buildId, ['pending', 'running'], { status: 'cancelled' });
+    for (const { taskId } of cancelled) tx.emit('task.cancelled', taskId);
+    await endBuild(tx, { status: 'cancelled', error: null });
+  });
+}
+
+/** Goes on from the last checkpoint. Tasks that gave up stay so: the limits on attempts outlast a restart. */
+export async function resumeBuild(
+  store: Store,
+  buildId: string,
+  { queuePrefix, budgetUsd }: { queuePrefix: string; budgetUsd?: number | undefined },
+): Promise<void> {
+  const { status, config } = await getBuild(store.db, buildId);
+  if (status === 'completed')
+    throw new UserError(`Build ${buildId} is complete, so there is nothing to resume.`);
+  if (budgetUsd !== undefined) {
+    (await import('../../adapters/model/prices.ts')).refuseUnpricedBudget({ ...config, budgetUsd });
+  }
+  await reviveBuild(store, buildId, queuePrefix, async (tx) => {
+    if (budgetUsd === undefined) return;
+    tx.update({
+      config: { ...tx.build.config, budgetUsd },
+      options: { ...tx.build.options, budget: budgetUsd },
+    });
+  });
+}
+
+/** Reopens a task that gave up, and what it blocked. A build that is running stays with its workers. */
+export async function retryTask(
+  store: Store,
+  buildId: string,
+  taskId: string,
+  { queuePrefix, hint }: { queuePrefix: string; hint?: string | undefined },
+): Promise<void> {
+  const build = await getBuild(store.db, buildId);
+  await reviveBuild(store, buildId, isActive(build.status) ? build.queuePrefix : queuePrefix, async (tx) => {
+    const task = await getTask(tx.db, buildId, taskId);
+    if (task.status !== 'failed' && task.status !== 'escalated') {
+      const remedy = task.status === 'blocked' ? ` ${task.error} Retry that one.` : '';
+      throw new UserError(
+        `Task ${taskId} is ${task.status}, and only a failed or escalated task can be retried.${remedy}`,
+      );
+    }
+    await reopenTask(tx, task, hint);
+  });
+}
+
+/** Changes a build's tasks or settings, makes it active if it had ended, and gives it a new flow. */
+export async function reviveBuild(
+  store: Store,
+  buildId: string,
+  queuePrefix: string,
+  change: (tx: BuildTx) => Promise<void>,
+): Promise<void> {
+  const build = await withBuild(store.db, buildId, async (tx) => {
+    await moveTasks(tx.db, buildId, ['cancelled'], { status: 'pending' });
+    await change(tx);
+    for (const { taskKey } of await listAttemptsIn(tx.db, buildId, LIVE_STATES)) {
+      await updateTask(tx.db, taskKey, { status: 'running' });
+    }
+    await recomputeWaits(tx);
+    // People mend things while a build is stopped, in its environment and on its branch.
+    await forgetFailedVerdicts(tx.db, buildId);
+    await forgetFinalVerdicts(tx.db, buildId);
+    const status = isActive(tx.build.status) ? tx.build.status : 'queued';
+    tx.update({ status, error: null, endedAt: null, unsynced: true });
+    tx.emit('build.resumed', null);
+    return replaceFlow(tx, queuePrefix);
+  }).catch(async (error: unknown) => {
+    if (codeOf(error) !== UNIQUE_VIOLATION) throw error;
+    const { repo, branch } = await getBuild(store.db, buildId);
+    const other = await findActiveOnBranch(store.db, repo, branch);
+    throw other === null || other === buildId ? error : branchIsBusy(branch, other);
+  });
+  await addFlow(store, build);
+}

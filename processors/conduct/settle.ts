@@ -1,0 +1,32 @@
+import { isMet } from '../../core/build.ts';
+import { forgiveFailures } from '../../db/attempts.ts';
+import type { BuildTx } from '../../db/build-tx.ts';
+import { blockDependents, meetDependency } from '../../db/dependencies.ts';
+import type { TaskRow } from '../../db/schema/tasks.ts';
+import { updateTask } from '../../db/tasks.ts';
+
+type Settlement = Pick<TaskRow, 'status'> &
+  Partial<Pick<TaskRow, 'commit' | 'verified' | 'note' | 'error' | 'escalation'>>;
+
+/** Ends a task, which frees its dependents or blocks them. */
+export async function settleTask(tx: BuildTx, task: TaskRow, settlement: Settlement): Promise<void> {
+  const { status, ...data } = settlement;
+  await updateTask(tx.db, task.key, { error: null, ...settlement, endedAt: new Date() });
+  tx.emit(`task.${status}`, task.taskId, data);
+  tx.woken.add(task.key);
+  if (isMet(status)) await meetDependency(tx.db, task.key);
+  else await blockDependents(tx, task);
+}
+
+/** Makes a stuck task pending again, with a fresh count of failures. The caller recomputes the waits. */
+export async function reopenTask(tx: BuildTx, task: TaskRow, hint = task.hint): Promise<void> {
+  await forgiveFailures(tx.db, task.key);
+  await updateTask(tx.db, task.key, {
+    status: 'pending',
+    hint,
+    error: null,
+    escalation: null,
+    endedAt: null,
+  });
+  tx.emit('task.reopened', task.taskId, { hint });
+}

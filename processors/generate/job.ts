@@ -1,0 +1,54 @@
+import { LRUCache } from 'lru-cache';
+import { RetryLater } from '../../core/errors.ts';
+import { readAssignment } from '../../db/assignment.ts';
+import { updateAttempt } from '../../db/attempts.ts';
+import { readSpec, type SpecRow } from '../../db/builds.ts';
+import { failAttempt } from '../conduct/attempts.ts';
+import type { AttemptJob, Pool } from '../stage-run.ts';
+import { generateChange } from './change.ts';
+
+export function openGeneratePool(): Pool {
+  // A spec changes only with a new flow.
+  const specs = new LRUCache<string, SpecRow>({ max: 16 });
+
+  async function specOf({ pod, build }: AttemptJob): Promise<SpecRow> {
+    const key = `${build.id}-${build.epoch}`;
+    const spec = specs.get(key) ?? (await readSpec(pod.db, build.id));
+    specs.set(key, spec);
+    return spec;
+  }
+
+  return { attempt: async (job) => generate(job, await specOf(job)), errands: {} };
+}
+
+/** Has the model make an attempt's change, and stores it for write. */
+async function generate(job: AttemptJob, spec: SpecRow): Promise<void> {
+  const { task, attempt } = job;
+  const isStopping = job.build.error !== null;
+  if (isStopping) return;
+  const outcome = await generateChange(job, await readAssignment(job.pod.db, job, spec));
+
+  if (outcome.type === 'change') {
+    const { change, summary, model } = outcome;
+    return job.conclude(async (tx) => {
+      await updateAttempt(tx.db, attempt.id, {
+        state: 'writing',
+        change,
+        summary,
+        model,
+        generatedAt: new Date(),
+      });
+      tx.emit('attempt.generated', task.taskId, { attempt: attempt.number, files: change.files.length });
+    });
+  }
+
+  const { failure, change } = outcome;
+  const decision = await job.record(async (tx) => {
+    // The next attempt goes on from the edits that this one made.
+    if (change) await updateAttempt(tx.db, attempt.id, { change });
+    return failAttempt(tx, task, attempt, failure);
+  });
+  if (decision.type === 'wait')
+    throw new RetryLater(`Task ${task.taskId}: ${failure.message}`, decision.delayMs);
+  await job.conclude(async () => {});
+}

@@ -1,0 +1,56 @@
+import { REVOKED_CHANNEL } from '../db/channels.ts';
+import { renewLeases } from '../db/leases.ts';
+import type { Store } from '../db/store.ts';
+
+/** The work now belongs to no one or to someone else, so this run's result is refused. */
+export class LeaseLost extends Error {}
+
+/** The leases that one pod holds. It keeps them alive, and aborts the run of any that is lost. */
+export class LeaseKeeper {
+  readonly #store: Store;
+  readonly #held = new Map<string, { controller: AbortController; acquired: boolean }>();
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  get size(): number {
+    return this.#held.size;
+  }
+
+  /** Returns the function that stops listening. */
+  listen(): Promise<() => Promise<void>> {
+    return this.#store.listen(REVOKED_CHANNEL, (token) => this.#lose(token));
+  }
+
+  /** Call before asking for the lease, so that no notice of its end can be missed. */
+  watch(token: string): AbortSignal {
+    const controller = new AbortController();
+    this.#held.set(token, { controller, acquired: false });
+    return controller.signal;
+  }
+
+  keep(token: string): void {
+    const held = this.#held.get(token);
+    if (held) held.acquired = true;
+  }
+
+  forget(token: string): void {
+    this.#held.delete(token);
+  }
+
+  async renew(): Promise<void> {
+    const tokens = [...this.#held].filter(([, { acquired }]) => acquired).map(([token]) => token);
+    if (tokens.length === 0) return;
+    const stillHeld = await renewLeases(this.#store.db, tokens);
+    for (const token of tokens) if (!stillHeld.has(token)) this.#lose(token);
+  }
+
+  abortAll(): void {
+    for (const token of this.#held.keys()) this.#lose(token);
+  }
+
+  #lose(token: string): void {
+    this.#held.get(token)?.controller.abort(new LeaseLost());
+  }
+}

@@ -1,0 +1,29 @@
+import { isActive } from '../core/build.ts';
+import { STAGES } from '../core/stage.ts';
+import { getBuild } from '../db/builds.ts';
+import type { BuildRow } from '../db/schema/builds.ts';
+import { type PodOptions, startPod } from './pod.ts';
+
+/** Runs workers for one build, on its own queues, for as long as `wait` takes. */
+export async function withOwnPod(
+  context: Pick<PodOptions, 'settings' | 'store' | 'mirrors' | 'log'>,
+  build: BuildRow,
+  wait: () => Promise<void>,
+): Promise<void> {
+  const { settings, store } = context;
+  const { queuePrefix } = build;
+  const pod = await startPod({
+    ...context,
+    queuePrefix,
+    stages: STAGES.filter((stage) => stage !== 'generate' || settings.model.apiKey !== null),
+    // One more than the tasks in flight, for the baseline and the push.
+    concurrency: build.options.workers + 1,
+  });
+  try {
+    await wait();
+  } finally {
+    await pod.drain();
+  }
+  const now = await getBuild(store.db, build.id);
+  if (!isActive(now.status) || now.queuePrefix !== queuePrefix) await store.queues(queuePrefix).obliterate();
+}

@@ -1,0 +1,143 @@
+import { randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
+import { DelayedError, type Job, WaitingChildrenError } from 'bullmq';
+import type { Logger } from 'pino';
+import type { Mirrors } from '../adapters/git/mirror.ts';
+import type { QueueName, QueueWorker } from '../adapters/queue/queues.ts';
+import type { Settings } from '../core/settings.ts';
+import type { Stage } from '../core/stage.ts';
+import type { Store } from '../db/store.ts';
+import { recordHeartbeat, registerWorker, retireWorker } from '../db/workers.ts';
+import { stageDataSchema } from '../producer/jobs.ts';
+import { runBuildJob } from './conduct/build-job.ts';
+import type { HeldJob } from './conduct/park.ts';
+import { reconcile, sweepFlows } from './conduct/reconciler.ts';
+import { runGateJob, runTaskJob } from './conduct/task-job.ts';
+import { LeaseKeeper } from './lease-keeper.ts';
+import { repeat } from './repeat.ts';
+import { runStageJob } from './stage-job.ts';
+import type { Pod, Pool } from './stage-run.ts';
+
+export interface PodOptions {
+  settings: Settings;
+  store: Store;
+  mirrors: Mirrors;
+  log: Logger;
+  queuePrefix: string;
+  stages: readonly Stage[];
+  /** Jobs at once, for each stage. */
+  concurrency: number;
+  requireSandbox?: boolean;
+}
+
+export interface RunningPod {
+  /** Takes nothing new, gives its jobs `graceMs` to finish, and hands back the rest. */
+  drain(graceMs?: number): Promise<void>;
+}
+
+const LIGHT_CONCURRENCY = 16;
+const BEAT_MS = 2000;
+const RECONCILE_MS = 1000;
+const SWEEP_MS = 30_000;
+const AFTER_FAULT_MS = 1000;
+const DEFAULT_GRACE_MS = 20_000;
+
+/** Starts one worker: its stages' pools, and the light jobs and the reconciler that every worker runs. */
+export async function startPod(options: PodOptions): Promise<RunningPod> {
+  const { settings, store, mirrors, queuePrefix, stages, concurrency } = options;
+  const id = randomUUID();
+  const log = options.log.child({ workerId: id });
+  const pod: Pod = { id, settings, store, db: store.db, queues: store.queues(queuePrefix), mirrors, log };
+  const pools = await Promise.all(
+    stages.map(async (stage) => ({ stage, pool: await openPool(stage, pod, options) })),
+  );
+
+  const keeper = new LeaseKeeper(store);
+  const stopListening = await keeper.listen();
+  const beat = () =>
+    recordHeartbeat(pod.db, {
+      workerId: id,
+      activeJobs: keeper.size,
+      memoryMb: Math.round(process.memoryUsage.rss() / 2 ** 20),
+    });
+  await registerWorker(pod.db, {
+    id,
+    host: hostname(),
+    pid: process.pid,
+    queuePrefix,
+    stages: [...stages],
+    concurrency,
+  });
+  await beat();
+
+  const workers = [
+    work(pod, 'build', LIGHT_CONCURRENCY, (held) => runBuildJob(pod, held)),
+    work(pod, 'task', LIGHT_CONCURRENCY, (held) => runTaskJob(pod, held)),
+    work(pod, 'gate', LIGHT_CONCURRENCY, (held) => runGateJob(pod, held)),
+    ...pools.map(({ stage, pool }) =>
+      work(pod, stage, concurrency, async ({ job, token }) => {
+        const delayMs = await runStageJob({ pod, stage, pool, keeper }, stageDataSchema.parse(job.data));
+        if (delayMs !== null) await runAgain(job, token, delayMs);
+      }),
+    ),
+  ];
+  const chores = [
+    repeat(log, 'reconcile', RECONCILE_MS, () => reconcile(pod)),
+    repeat(log, 'sweep', SWEEP_MS, () => sweepFlows(pod)),
+  ];
+  const vitals = [
+    repeat(log, 'beat', BEAT_MS, beat),
+    repeat(log, 'renew leases', BEAT_MS, () => keeper.renew()),
+  ];
+  log.info({ stages, concurrency, queuePrefix }, 'worker ready');
+
+  return {
+    async drain(graceMs = DEFAULT_GRACE_MS) {
+      const deadline = setTimeout(() => keeper.abortAll(), graceMs);
+      await Promise.allSettled([...workers.map((worker) => worker.close()), ...chores.map((stop) => stop())]);
+      clearTimeout(deadline);
+      await Promise.allSettled([...vitals.map((stop) => stop()), ...pools.map(({ pool }) => pool.close?.())]);
+      await Promise.allSettled([stopListening(), retireWorker(pod.db, id)]);
+      log.info('worker stopped');
+    },
+  };
+}
+
+/** A pod loads only its own stages, so one that validates holds no model client. */
+async function openPool(
+  stage: Stage,
+  pod: Pod,
+  { settings, requireSandbox = false }: PodOptions,
+): Promise<Pool> {
+  if (stage === 'generate') return (await import('./generate/job.ts')).openGeneratePool();
+  if (stage === 'write') return (await import('./write/job.ts')).openWritePool(pod);
+  return (await import('./validate/job.ts')).openValidatePool(settings, requireSandbox);
+}
+
+/** No job ever fails. One that met a fault, such as Postgres being away, runs again. */
+function work(
+  pod: Pod,
+  queue: QueueName,
+  concurrency: number,
+  run: (held: HeldJob) => Promise<void>,
+): QueueWorker {
+  const { queues, log } = pod;
+  const processor = async (job: Job, token: string) => {
+    try {
+      await run({ job, token, queues, ref: { queue, id: job.id ?? '' } });
+    } catch (err) {
+      if (err instanceof DelayedError || err instanceof WaitingChildrenError) throw err;
+      log.warn({ err, queue, jobId: job.id, buildId: job.data?.buildId }, 'job will run again');
+      await runAgain(job, token, AFTER_FAULT_MS);
+    }
+  };
+  return queues.work(queue, processor, {
+    concurrency,
+    onError: (err) => log.warn({ err, queue }, 'queue error'),
+  });
+}
+
+async function runAgain(job: Job, token: string, delayMs: number): Promise<never> {
+  await job.moveToDelayed(Date.now() + delayMs, token);
+  throw new DelayedError();
+}

@@ -1,0 +1,60 @@
+import { isActive } from '../core/build.ts';
+import { BuildStop, codeOf, messageOf, RetryLater, Unavailable } from '../core/errors.ts';
+import type { Stage } from '../core/stage.ts';
+import { getBuild } from '../db/builds.ts';
+import { countFault, endLease, handBackLease } from '../db/leases.ts';
+import { advanceBuild } from './conduct/advance.ts';
+import { stopBuild } from './conduct/end-build.ts';
+import { LeaseLost } from './lease-keeper.ts';
+import type { Pod } from './stage-run.ts';
+
+/** Faults of no known kind. Enough to ride out a restart of a server, and few enough to show a bug soon. */
+const MAX_FAULTS = 6;
+const FIRST_DELAY_MS = 250;
+const MAX_DELAY_MS = 5000;
+
+interface FaultyRun {
+  buildId: string;
+  stage: Stage;
+  token: string;
+  signal: AbortSignal;
+}
+
+/** Deals with what a stage threw. Returns the delay after which its job runs again, or null if it is done. */
+export async function handleFault(pod: Pod, run: FaultyRun, error: unknown): Promise<number | null> {
+  const handBack = async (reason: string, delayMs: number) => {
+    await handBackLease(pod.db, run.token, { reason, delayMs });
+    return delayMs;
+  };
+  if (run.signal.aborted || error instanceof LeaseLost) return handBack('', 0);
+  if (error instanceof RetryLater) return handBack(error.message, error.delayMs);
+  if (error instanceof BuildStop) return stop(pod, run, error.message);
+  if (codeOf(error) === 'ENOSPC')
+    return stop(pod, run, `The disk of a ${run.stage} worker is full. Free some space.`);
+
+  pod.log.warn({ err: error, stage: run.stage, buildId: run.buildId }, 'job met a fault');
+  const cause = messageOf(
+    error instanceof Unavailable || !(error instanceof Error) ? error : (error.cause ?? error),
+  );
+  const counted = await countFault(pod.db, run.token);
+  if (!counted) return FIRST_DELAY_MS;
+  const { config } = await getBuild(pod.db, run.buildId);
+  if (error instanceof Unavailable) {
+    if (counted.seconds >= config.retry.outageSeconds) return stop(pod, run, cause);
+  } else if (counted.faults >= MAX_FAULTS) {
+    return stop(pod, run, `The ${run.stage} stage failed ${counted.faults} times: ${cause}`);
+  }
+  return handBack(cause, Math.min(FIRST_DELAY_MS * 2 ** (counted.faults - 1), MAX_DELAY_MS));
+}
+
+async function stop(pod: Pod, { buildId, stage, token }: FaultyRun, error: string): Promise<null> {
+  await advanceBuild(pod.store, buildId, async (tx) => {
+    if (!(await endLease(tx.db, token)) || !isActive(tx.build.status)) return;
+    if (stage !== 'generate') return stopBuild(tx, error);
+    if (tx.build.error !== null) return;
+    // The other stages still work, so the build stops only once they have nothing left to land.
+    tx.update({ error });
+    tx.emit('build.stopping', null, { error });
+  });
+  return null;
+}

@@ -1,0 +1,135 @@
+// What every stage's job goes through: take the lease, check that the work is still wanted, do it.
+import { randomUUID } from 'node:crypto';
+import { isActive } from '../core/build.ts';
+import type { Stage } from '../core/stage.ts';
+import type { AttemptState } from '../core/task-step.ts';
+import { findLatestAttempt } from '../db/attempts.ts';
+import { type BuildTx, withBuild } from '../db/build-tx.ts';
+import { findBuild, getBuild } from '../db/builds.ts';
+import { acquireLease, endLease, holdsLease } from '../db/leases.ts';
+import type { BuildRow } from '../db/schema/builds.ts';
+import type { StageData } from '../producer/jobs.ts';
+import { advanceBuild } from './conduct/advance.ts';
+import { failAttempt } from './conduct/attempts.ts';
+import { stopBuild } from './conduct/end-build.ts';
+import { type LeaseKeeper, LeaseLost } from './lease-keeper.ts';
+import { mirrorWith } from './mirror-with.ts';
+import { handleFault } from './stage-fault.ts';
+import type { Pod, Pool, StageJob } from './stage-run.ts';
+
+const MAX_LOST_WORKERS = 10;
+const LEASE_BUSY_MS = 250;
+
+const WANTED_STATE: Record<Stage, AttemptState> = {
+  generate: 'generating',
+  write: 'writing',
+  validate: 'checking',
+};
+
+export interface StageWorker {
+  pod: Pod;
+  stage: Stage;
+  pool: Pool;
+  keeper: LeaseKeeper;
+}
+
+/** Returns null when the job is done, or else the delay after which it should run again. */
+export async function runStageJob(worker: StageWorker, data: StageData): Promise<number | null> {
+  const { pod, stage, keeper } = worker;
+  const { buildId, epoch } = data;
+  const token = randomUUID();
+  const lease = { token, signal: keeper.watch(token), ended: false };
+  try {
+    const acquired = await acquireLease(pod.db, {
+      buildId,
+      epoch,
+      stage,
+      token,
+      workerId: pod.id,
+      ...('errand' in data
+        ? { work: data.errand, taskKey: null }
+        : { work: `${stage}-${data.taskKey}-${data.attempt}-${data.round}`, taskKey: data.taskKey }),
+    });
+    if (!acquired) {
+      const build = await findBuild(pod.db, buildId);
+      return build && isActive(build.status) && build.epoch === epoch ? LEASE_BUSY_MS : null;
+    }
+    keeper.keep(token);
+    await work(worker, data, lease, acquired.losses);
+    if (!lease.ended) await endLease(pod.db, token);
+    return null;
+  } catch (error) {
+    return await handleFault(pod, { ...lease, buildId, stage }, error);
+  } finally {
+    keeper.forget(token);
+  }
+}
+
+interface Lease {
+  token: string;
+  signal: AbortSignal;
+  ended: boolean;
+}
+
+async function work(worker: StageWorker, data: StageData, lease: Lease, losses: number): Promise<void> {
+  const { pod, stage, pool } = worker;
+  const lostWorkers = losses >= MAX_LOST_WORKERS ? `One ${stage} job lost ${losses} workers.` : null;
+
+  if ('errand' in data) {
+    const job = openJob(worker, lease, await getBuild(pod.db, data.buildId), { errand: data.errand });
+    const errand = pool.errands[data.errand];
+    if (!errand)
+      throw new Error(`This pod's ${stage} stage does not know the job "${data.errand}". Upgrade it.`);
+    return lostWorkers ? job.conclude((tx) => stopBuild(tx, lostWorkers)) : errand(job);
+  }
+
+  const found = await findLatestAttempt(pod.db, data.taskKey);
+  if (!found) return;
+  const { build, task, attempt } = found;
+  const current = attempt.number === data.attempt && attempt.round === data.round;
+  if (!current || attempt.state !== WANTED_STATE[stage]) return;
+
+  const job = openJob(worker, lease, build, { taskId: task.taskId, attempt: attempt.number });
+  if (!lostWorkers) return pool.attempt({ ...job, task, attempt });
+  await job.conclude(async (tx) => {
+    await failAttempt(tx, task, attempt, {
+      class: 'stuck',
+      cause: 'lost-workers',
+      message: lostWorkers,
+      detail: '',
+    });
+  });
+}
+
+function openJob(
+  { pod, stage, keeper }: StageWorker,
+  lease: Lease,
+  build: BuildRow,
+  about: object,
+): StageJob {
+  const { token, signal } = lease;
+  const log = pod.log.child({ stage, buildId: build.id, ...about });
+  const began = performance.now();
+  return {
+    pod,
+    build,
+    log,
+    token,
+    signal,
+    mirrorWith: (...commits) => mirrorWith(pod, build, commits),
+    record: (act) =>
+      withBuild(pod.db, build.id, async (tx) => {
+        if (!(await holdsLease(tx.db, token))) throw new LeaseLost();
+        return act(tx);
+      }),
+    async conclude(act) {
+      await advanceBuild(pod.store, build.id, async (tx: BuildTx) => {
+        if (!(await endLease(tx.db, token))) throw new LeaseLost();
+        await act(tx);
+        keeper.forget(token);
+      });
+      lease.ended = true;
+      log.info({ ms: Math.round(performance.now() - began) }, 'job done');
+    },
+  };
+}

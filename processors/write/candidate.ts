@@ -1,0 +1,150 @@
+import type { Mirror } from '../../adapters/git/mirror.ts';
+import type { Change, Conflict } from '../../core/change.ts';
+import { commitMessage } from '../../core/commit-message.ts';
+import type { Failure } from '../../core/failure.ts';
+import { headAndTail } from '../../core/text.ts';
+import { updateAttempt } from '../../db/attempts.ts';
+import type { BuildTx } from '../../db/build-tx.ts';
+import { getBuild } from '../../db/builds.ts';
+import { insertPack } from '../../db/packs.ts';
+import { phaseGoesOn } from '../../db/tasks.ts';
+import { insertCandidate, readTrain, type TrainCar } from '../../db/train.ts';
+import { warn } from '../../db/warnings.ts';
+import { projectCommands } from '../../producer/detect-checks.ts';
+import { decide } from '../conduct/advance.ts';
+import { failAttempt } from '../conduct/attempts.ts';
+import { inspectChange } from '../guard-change.ts';
+import type { AttemptJob } from '../stage-run.ts';
+
+const MAX_DIFF_BYTES = 1 << 20;
+
+/** Another pod put a candidate on the train, or took one off, while this one was being written. */
+class TailMoved extends Error {}
+
+/** Commits an attempt's change on the tail of the train. */
+export async function writeCandidate(job: AttemptJob): Promise<void> {
+  const { build, task, attempt } = job;
+  const { change } = attempt;
+  if (!change) throw new Error(`Attempt ${attempt.number} of Task ${task.taskId} has no change to write.`);
+  const mirror = await job.mirrorWith(change.base);
+
+  const project = await projectCommands(mirror, change.base, build.config);
+  const checks = [...task.definition.checks.map(({ command }) => command), ...project.checks];
+  const { failure, warnings } = await inspectChange(mirror, change, {
+    task: task.definition,
+    config: build.config,
+    checks,
+  });
+  if (failure) {
+    const detail = `${failure.detail}\n\nNone of this attempt's edits were kept.`.trimStart();
+    return reject(job, mirror, change, { ...failure, detail });
+  }
+
+  for (;;) {
+    try {
+      return await joinTrain(job, change, warnings);
+    } catch (error) {
+      if (!(error instanceof TailMoved)) throw error;
+    }
+  }
+}
+
+async function joinTrain(job: AttemptJob, change: Change, warnings: string[]): Promise<void> {
+  const { pod, task, attempt } = job;
+  const [build, cars] = await Promise.all([getBuild(pod.db, job.build.id), readTrain(pod.db, job.build.id)]);
+  const { tail, line } = decide(build, cars);
+  const mirror = await job.mirrorWith(tail, attempt.amendedChange?.base ?? tail);
+
+  // What commands wrote can be written again, so it is given up rather than allowed to conflict.
+  const withAmendment = attempt.amendedChange && (await mirror.rebase(attempt.amendedChange, tail));
+  const amended = withAmendment?.conflicts.length === 0;
+  const merged = amended ? withAmendment : await mirror.rebase(change, tail);
+  if (merged.conflicts.length > 0) {
+    const paths = merged.conflicts.map(({ path }) => path);
+    const other = line.findLast((car) => car.paths.some((path) => paths.includes(path)));
+    const withTip = other ? [] : (await mirror.rebase(change, build.headCommit)).conflicts;
+    const waitFor = other ?? (withTip.length === 0 ? line.at(-1) : undefined);
+    if (waitFor) return waitForCandidate(job, waitFor, paths);
+    return reject(job, mirror, change, conflictFailure(withTip.length > 0 ? withTip : merged.conflicts));
+  }
+
+  const { commit, tree, paths, pack, diff } = await commitChange(job, mirror, merged.change);
+  await job.conclude(async (tx) => {
+    const now = decide(tx.build, await readTrain(tx.db, build.id));
+    if (now.tail !== tail) throw new TailMoved();
+    if (pack) await insertPack(tx.db, { buildId: build.id, commit, parent: tail, pack });
+    await insertCandidate(tx.db, {
+      buildId: build.id,
+      attemptId: attempt.id,
+      round: attempt.round,
+      commit,
+      parent: tail,
+      tree,
+      paths,
+      amended,
+      projectChecks: await runsProjectChecks(tx, job, now.line),
+    });
+    await updateAttempt(tx.db, attempt.id, { state: 'checking', diff });
+    for (const message of warnings) await warn(tx, message);
+    tx.emit('candidate.joined', task.taskId, { attempt: attempt.number, commit, ahead: now.line.length });
+  });
+}
+
+async function commitChange({ build, task, attempt }: AttemptJob, mirror: Mirror, change: Change) {
+  const paths = change.files.map(({ path }) => path);
+  const message = commitMessage({ buildId: build.id, task: task.definition, paths, model: attempt.model });
+  const written = await mirror.commit(change, { message, date: attempt.generatedAt ?? attempt.startedAt });
+  const diff = written.pack
+    ? headAndTail(await mirror.diff(change.base, written.commit), MAX_DIFF_BYTES)
+    : '';
+  return { ...written, diff };
+}
+
+/** Under `checkAt: "phase"`, they run on the candidate that closes its phase. */
+async function runsProjectChecks(
+  tx: BuildTx,
+  { task }: AttemptJob,
+  ahead: readonly TrainCar[],
+): Promise<boolean> {
+  const { checkAt } = tx.build.config;
+  if (checkAt === 'task' || task.origin !== 'plan' || task.definition.kind === 'check') return true;
+  return (
+    checkAt === 'phase' &&
+    !(await phaseGoesOn(
+      tx.db,
+      task,
+      ahead.map((car) => car.task.key),
+    ))
+  );
+}
+
+function waitForCandidate(job: AttemptJob, other: TrainCar, paths: string[]): Promise<void> {
+  const { task, attempt } = job;
+  return job.conclude(async (tx) => {
+    await updateAttempt(tx.db, attempt.id, { state: 'conflicted', conflictsWith: other.id });
+    tx.emit('attempt.conflicted', task.taskId, { attempt: attempt.number, with: other.task.taskId, paths });
+  });
+}
+
+/** A change that broke the rules is shown but not carried into the next attempt. */
+async function reject(job: AttemptJob, mirror: Mirror, change: Change, failure: Failure): Promise<void> {
+  const { task, attempt } = job;
+  // Git itself refuses some of the paths that a change can be rejected for.
+  const diff = await commitChange(job, mirror, change).then(
+    (written) => written.diff,
+    () => null,
+  );
+  await job.conclude(async (tx) => {
+    await updateAttempt(tx.db, attempt.id, { diff, change: failure.class === 'conflict' ? change : null });
+    await failAttempt(tx, task, attempt, failure);
+  });
+}
+
+function conflictFailure(conflicts: readonly Conflict[]): Failure {
+  return {
+    class: 'conflict',
+    cause: 'merge',
+    message: `The change conflicts with work that has landed since, in ${conflicts.map(({ path }) => path).join(', ')}.`,
+    detail: conflicts.map(({ path, text }) => `${path}:\n${text}`).join('\n\n'),
+  };
+}

@@ -1,0 +1,119 @@
+import type { Mirror } from '../../adapters/git/mirror.ts';
+import { NO_COMMIT } from '../../core/change.ts';
+import { BuildStop } from '../../core/errors.ts';
+import { shortCommit } from '../../core/text.ts';
+import type { TrainDecision } from '../../core/train.ts';
+import { updateAttempt } from '../../db/attempts.ts';
+import type { BuildTx } from '../../db/build-tx.ts';
+import { insertCheckpoint, readTrain, type TrainCar, updateCandidate } from '../../db/train.ts';
+import { warn } from '../../db/warnings.ts';
+import { decide } from '../conduct/advance.ts';
+import { settleTask } from '../conduct/settle.ts';
+import type { StageJob } from '../stage-run.ts';
+
+type Landing = TrainDecision<TrainCar>['land'][number];
+
+/**
+ * Moves the branch to the last candidate that may land, and only then records the landings. If the
+ * process dies in between, the next push finds the commits on the branch and records them.
+ */
+export async function pushBranch(job: StageJob): Promise<void> {
+  const { build } = job;
+  const { land } = decide(build, await readTrain(job.pod.db, build.id));
+  const target = land.at(-1)?.car.commit ?? build.headCommit;
+  if (land.length === 0 && !build.unsynced) return;
+
+  const mirror = await job.mirrorWith(target);
+  const tip = await moveBranch(job, mirror, target, land.length > 0);
+  const isOurs = tip === null || tip === target;
+  const landed = isOurs ? land : await findOnBranch(job, mirror, land, tip);
+
+  await job.conclude(async (tx) => {
+    for (const landing of landed) await recordLanding(tx, landing);
+    if (!isOurs && tip !== tx.build.headCommit) await followBranch(tx, tip);
+    tx.update({ pushedCommit: tip, unsynced: tx.build.unsynced && tx.build.epoch !== build.epoch });
+  });
+}
+
+/** Returns where the branch now is: at the target, where someone else left it, or nowhere yet. */
+async function moveBranch(
+  { build }: StageJob,
+  mirror: Mirror,
+  target: string,
+  lands: boolean,
+): Promise<string | null> {
+  if (target === NO_COMMIT || (!lands && build.pushedCommit === null)) return null;
+  let from = build.unsynced ? await mirror.fetchBranch(build.branch) : build.pushedCommit;
+  for (;;) {
+    if (from === target) return target;
+    if (from !== null && from !== build.pushedCommit) {
+      // A push whose record was lost leaves the branch on the way to the target.
+      const onTheWay = (await mirror.isAncestor(from, target)) && (await isOwn(mirror, build, from));
+      if (!onTheWay) return from;
+    }
+    const result = await mirror.push(build.branch, { from, to: target });
+    if (result.type === 'pushed') return target;
+    from = result.tip;
+  }
+}
+
+async function isOwn(
+  mirror: Mirror,
+  { headCommit, pushedCommit }: StageJob['build'],
+  commit: string,
+): Promise<boolean> {
+  if (commit === headCommit) return pushedCommit !== null;
+  return mirror.isAncestor(headCommit, commit);
+}
+
+/** Someone else moved the branch. Returns the landings that are beneath their commits. */
+async function findOnBranch(
+  { build }: StageJob,
+  mirror: Mirror,
+  land: Landing[],
+  tip: string,
+): Promise<Landing[]> {
+  const found: Landing[] = [];
+  for (const landing of land) {
+    if (!(await mirror.isAncestor(landing.car.commit, tip))) break;
+    found.push(landing);
+  }
+  if (build.pushedCommit === null && !found.some(({ car }) => car.paths.length > 0)) {
+    throw new BuildStop(
+      `The branch ${build.branch} was made by someone else after this build began, and was left as it is. Rename or delete it, then resume.`,
+    );
+  }
+  if (!(await mirror.isAncestor(build.headCommit, tip))) {
+    throw new BuildStop(
+      `The branch ${build.branch} was rewritten and no longer holds ${shortCommit(build.headCommit)}, which this build landed. ` +
+        'It was left as it is. Merge that commit back in, or rename the branch, then resume.',
+    );
+  }
+  return found;
+}
+
+async function recordLanding(tx: BuildTx, { car, ledger, unverified }: Landing): Promise<void> {
+  const { task, commit } = car;
+  await updateCandidate(tx.db, car.id, { state: 'landed' });
+  await updateAttempt(tx.db, car.attempt.id, { state: 'landed', endedAt: new Date() });
+  await insertCheckpoint(tx.db, { buildId: tx.build.id, commit, taskId: task.taskId });
+  await settleTask(tx, task, {
+    status: 'completed',
+    commit: commit === car.parent ? null : commit,
+    verified: unverified === null,
+    note: unverified,
+  });
+  // The build can have stopped while the push was under way.
+  tx.update({ headCommit: commit, ledger, ...(tx.build.status === 'failed' && { status: 'partial' }) });
+}
+
+/** The candidates that are left no longer stand on the tip, so the train restacks them. */
+async function followBranch(tx: BuildTx, tip: string): Promise<void> {
+  await insertCheckpoint(tx.db, { buildId: tx.build.id, commit: tip, taskId: null });
+  tx.update({ headCommit: tip });
+  tx.emit('branch.moved', null, { commit: tip });
+  await warn(
+    tx,
+    `Someone else pushed ${shortCommit(tip)} to ${tx.build.branch}. The build went on from there.`,
+  );
+}

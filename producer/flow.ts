@@ -1,0 +1,87 @@
+import type { JobNode, Queues } from '../adapters/queue/queues.ts';
+import { isSettled } from '../core/build.ts';
+import { groupBy } from '../core/collections.ts';
+import type { BuildTx } from '../db/build-tx.ts';
+import { type Dependency, listDependencies } from '../db/dependencies.ts';
+import { markFlowAdded, touchFlow } from '../db/flows.ts';
+import type { BuildRow } from '../db/schema/builds.ts';
+import type { Db, Store } from '../db/store.ts';
+import { listUnsettled } from '../db/task-states.ts';
+import {
+  BASELINE,
+  buildJob,
+  buildNode,
+  errandNode,
+  gateJob,
+  holdNode,
+  PARKED_MS,
+  taskJob,
+  taskNode,
+} from './jobs.ts';
+
+/** Redis does nothing else while it adds a flow, so a large one goes in parts of about this many jobs. */
+const JOBS_PER_ADD = 400;
+const FIRST_LOOK_MS = 2000;
+
+/**
+ * Adds a build's current flow, with a job for each unsettled task and a gate for each unmet dependency.
+ * It is made from the tables alone, so it also restores a flow that was lost.
+ */
+export async function addFlow(store: Store, build: BuildRow): Promise<void> {
+  const queues = store.queues(build.queuePrefix);
+  const tasks = await listUnsettled(store.db, build.id);
+  const edges = (await listDependencies(store.db, build.id)).filter((edge) => !isSettled(edge.needsStatus));
+  const needsOf = groupBy(edges, ({ taskKey }) => taskKey);
+  const nodes = tasks.map((task) => taskNode(build, task, needsOf.get(task.key) ?? []));
+
+  // One job is enough to start the build. Admission wakes the rest, so thousands never crowd the queue.
+  const sleepers = nodes.filter(({ children }) => !children?.length).slice(1);
+  for (const node of sleepers) node.delayMs = PARKED_MS;
+
+  const baseline = build.ledger === null ? [errandNode(build, BASELINE)] : [];
+  const [first = [], ...rest] = inParts(nodes);
+  const hold = rest.length > 0 ? holdNode(build) : null;
+  await queues.add([buildNode(build, [...baseline, ...first, ...(hold ? [hold] : [])])]);
+  for (const part of rest) {
+    if (!(await touchFlow(store.db, build))) return;
+    await queues.add(part, buildJob(build));
+  }
+
+  await catchUp(store.db, queues, build, edges);
+  if (hold) await queues.promote(hold);
+  await markFlowAdded(store.db, build, FIRST_LOOK_MS);
+}
+
+/** Makes the jobs that exist void. The caller adds the new flow after the commit. */
+export async function replaceFlow(tx: BuildTx, queuePrefix = tx.build.queuePrefix): Promise<BuildRow> {
+  await touchFlow(tx.db, tx.build);
+  tx.update({ epoch: tx.build.epoch + 1, queuePrefix, suspicion: null });
+  return tx.build;
+}
+
+/** What happened while the flow was being added found no job to wake, so the tables are read again. */
+async function catchUp(db: Db, queues: Queues, build: BuildRow, edges: Dependency[]): Promise<void> {
+  const unsettled = await listUnsettled(db, build.id);
+  const open = new Set(unsettled.map(({ key }) => key));
+  const woken = [
+    ...unsettled.filter(({ status }) => status === 'running').map(({ key }) => taskJob(build, key)),
+    ...edges
+      .filter(({ needsKey }) => !open.has(needsKey))
+      .map((edge) => gateJob(build, edge.taskKey, edge.needsKey)),
+  ];
+  await Promise.all(woken.map((job) => queues.promote(job)));
+}
+
+function inParts(nodes: JobNode[]): JobNode[][] {
+  const parts: JobNode[][] = [];
+  let jobs = JOBS_PER_ADD;
+  for (const node of nodes) {
+    if (jobs >= JOBS_PER_ADD) {
+      parts.push([]);
+      jobs = 0;
+    }
+    parts.at(-1)?.push(node);
+    jobs += 1 + (node.children?.length ?? 0);
+  }
+  return parts;
+}

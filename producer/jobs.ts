@@ -1,0 +1,114 @@
+// The jobs of a flow: their ids, which are deterministic, and their data, which is ids only.
+import { z } from 'zod';
+import type { JobNode, JobRef } from '../adapters/queue/queues.ts';
+import type { Stage } from '../core/stage.ts';
+
+/** One of the flows that were added for a build. */
+export interface Flow {
+  id: string;
+  epoch: number;
+}
+
+/** Work for a stage that belongs to the build rather than to one task. */
+export interface Errand {
+  stage: Stage;
+  name: string;
+}
+
+export const buildDataSchema = z.object({ buildId: z.string(), epoch: z.number() });
+export const taskDataSchema = buildDataSchema.extend({ taskKey: z.number() });
+export const gateDataSchema = buildDataSchema.extend({ needsKey: z.number() });
+export const stageDataSchema = z.union([
+  taskDataSchema.extend({ attempt: z.number(), round: z.number() }),
+  buildDataSchema.extend({ errand: z.string() }),
+]);
+
+export type StageData = z.infer<typeof stageDataSchema>;
+
+/** How long a job that waits to be promoted sleeps before it looks for itself. */
+export const PARKED_MS = 24 * 60 * 60 * 1000;
+
+export const BASELINE: Errand = { stage: 'validate', name: 'baseline' };
+
+const LOWEST_PRIORITY = 2_097_151;
+/** Stage jobs are served in turn. Admission caps each build's share, so a large one starves none. */
+const IN_TURN = 2;
+const FIRST = 1;
+
+export function buildJob(flow: Flow): JobRef {
+  return { queue: 'build', id: idOf('build', flow) };
+}
+
+export function taskJob(flow: Flow, taskKey: number): JobRef {
+  return { queue: 'task', id: idOf('task', flow, taskKey) };
+}
+
+export function gateJob(flow: Flow, taskKey: number, needsKey: number): JobRef {
+  return { queue: 'gate', id: idOf('gate', flow, taskKey, needsKey) };
+}
+
+export function buildNode(flow: Flow & { title: string }, children: JobNode[]): JobNode {
+  return { ...buildJob(flow), name: flow.title, data: dataOf(flow), priority: FIRST, children };
+}
+
+export function taskNode(
+  flow: Flow,
+  task: { key: number; taskId: string; rank: number },
+  needs: { needsKey: number; needsId: string }[],
+): JobNode {
+  const priority = Math.max(FIRST, LOWEST_PRIORITY - task.rank);
+  return {
+    ...taskJob(flow, task.key),
+    name: `task ${task.taskId}`,
+    data: { ...dataOf(flow), taskKey: task.key },
+    priority,
+    children: needs.map(({ needsKey, needsId }) => ({
+      ...gateJob(flow, task.key, needsKey),
+      name: `needs ${needsId}`,
+      data: { ...dataOf(flow), needsKey },
+      priority,
+      delayMs: PARKED_MS,
+    })),
+  };
+}
+
+/** Keeps the build's job waiting while a large flow is added in parts. */
+export function holdNode(flow: Flow): JobNode {
+  const id = idOf('hold', flow);
+  return { queue: 'gate', id, name: 'adding tasks', data: dataOf(flow), priority: FIRST, delayMs: PARKED_MS };
+}
+
+/**
+ * validate ← write ← generate, or the end of that chain. `take` rises only where the same chain has
+ * run to no effect, as after an operator removed one of its jobs.
+ */
+export function chainNode(
+  flow: Flow,
+  taskKey: number,
+  { attempt, round, stages }: { attempt: number; round: number; stages: Stage[] },
+  take: number,
+): JobNode {
+  const stage = stages.at(-1) ?? 'validate';
+  const earlier = stages.slice(0, -1);
+  return {
+    queue: stage,
+    id: idOf(stage, flow, taskKey, attempt, round, take),
+    name: round === 0 ? `${stage}#${attempt}` : `${stage}#${attempt}.${round}`,
+    data: { ...dataOf(flow), taskKey, attempt, round } satisfies StageData,
+    priority: IN_TURN,
+    children: earlier.length > 0 ? [chainNode(flow, taskKey, { attempt, round, stages: earlier }, take)] : [],
+  };
+}
+
+export function errandNode(flow: Flow, { stage, name }: Errand, take: number | string = 0): JobNode {
+  const data: StageData = { ...dataOf(flow), errand: name };
+  return { queue: stage, id: idOf(name, flow, take), name, data, priority: FIRST };
+}
+
+function idOf(kind: string, { id, epoch }: Flow, ...parts: (string | number)[]): string {
+  return [kind, id, epoch, ...parts].join('-');
+}
+
+function dataOf({ id, epoch }: Flow) {
+  return { buildId: id, epoch };
+}

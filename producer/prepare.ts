@@ -1,0 +1,159 @@
+import { join, resolve } from 'node:path';
+import type { Mirror, Mirrors } from '../adapters/git/mirror.ts';
+import {
+  checkBranchName,
+  isDirty,
+  listBranches,
+  locateRepository,
+  resolveBase,
+  uncommittedChange,
+} from '../adapters/git/source.ts';
+import { type BuildOptions, type BuildOptionsInput, buildOptionsSchema } from '../core/build-options.ts';
+import { CONFIG_FILE, type Config, configSchema } from '../core/config.ts';
+import { Refusal } from '../core/errors.ts';
+import { branchOf } from '../core/names.ts';
+import type { Plan, Spec } from '../core/plan.ts';
+import type { PackRow } from '../db/packs.ts';
+import { projectCommands } from './detect-checks.ts';
+import { parsePlan } from './plan/parse.ts';
+import { parseConfig, readConfigFile } from './read-config.ts';
+import { skipReasons } from './select-tasks.ts';
+
+export interface BuildRequest {
+  spec: Spec;
+  options: BuildOptionsInput;
+  /** What relative paths in the options start from. */
+  cwd: string;
+  /** Used where the repository has no config of its own. */
+  baseConfig?: Config | undefined;
+}
+
+/** A build that has been read and checked, and not stored. */
+export interface PreparedBuild {
+  spec: Spec;
+  plan: Plan;
+  /** Why a task will not be built, by its id. */
+  skips: Map<string, string>;
+  options: BuildOptions;
+  config: Config;
+  repo: string;
+  branch: string;
+  baseCommit: string;
+  /** The base commit, where it is a snapshot that the origin does not have. */
+  snapshot: Omit<PackRow, 'buildId'> | null;
+  /** A branch of the origin that is in the way of this one. */
+  takenBy: string | null;
+  project: { checks: string[]; setup: string[] };
+  warnings: string[];
+}
+
+type Repository = Awaited<ReturnType<typeof locateRepository>>;
+
+/** Reads the spec, the config and the repository, and refuses what cannot be run. It stores nothing. */
+export async function prepareBuild(mirrors: Mirrors, request: BuildRequest): Promise<PreparedBuild> {
+  const { spec, cwd } = request;
+  const options = readOptions(request.options);
+  const repository = await locateRepository(options.repo, cwd);
+  const mirror = await mirrors.open(repository.origin);
+  const head = await resolveBase(repository, mirror, options.base);
+
+  const config = withFlags(await findConfig(request, repository, mirror, head), options);
+  if (config.budgetUsd !== undefined && !options.external) {
+    (await import('../adapters/model/prices.ts')).refuseUnpricedBudget(config);
+  }
+  const plan = parsePlan(spec.text, {
+    path: spec.path,
+    dialect: options.dialect,
+    tag: options.tag,
+    levels: config.levels,
+  });
+  const skips = skipReasons(plan, options);
+
+  const branch = branchOf(plan.title, options);
+  await checkBranchName(branch);
+  const clashes = (other: string) => `${other}/`.startsWith(`${branch}/`) || branch.startsWith(`${other}/`);
+  const takenBy = (await listBranches(repository)).find(clashes) ?? null;
+
+  const { snapshot, warnings } = await readWorkInProgress(repository, mirror, head, options);
+  const baseCommit = snapshot?.commit ?? head;
+  return {
+    spec,
+    plan,
+    skips,
+    options: { ...options, repo: repository.origin, config: options.config && resolve(cwd, options.config) },
+    config,
+    repo: repository.origin,
+    branch,
+    baseCommit,
+    snapshot,
+    takenBy,
+    project: await projectCommands(mirror, baseCommit, config),
+    warnings: [...plan.warnings, ...warnings],
+  };
+}
+
+export function needsModel({ plan, skips, options }: PreparedBuild): boolean {
+  return !options.external && plan.tasks.some(({ id, kind }) => kind === 'code' && !skips.has(id));
+}
+
+function readOptions(input: BuildOptionsInput): BuildOptions {
+  const { data, error } = buildOptionsSchema.safeParse(input);
+  if (error) {
+    const faults = error.issues.map(({ path, message }) => `Option ${path.join('.')}: ${message}.`);
+    throw new Refusal(faults.join('\n'));
+  }
+  return data.external ? { ...data, refine: false } : data;
+}
+
+async function findConfig(
+  request: BuildRequest,
+  { checkout }: Repository,
+  mirror: Mirror,
+  commit: string,
+): Promise<Config> {
+  const named = request.options.config;
+  let config: Config | null;
+  if (named !== undefined) {
+    config = await readConfigFile(resolve(request.cwd, named), { optional: false });
+  } else if (checkout !== null) {
+    config = await readConfigFile(join(checkout, CONFIG_FILE), { optional: true });
+  } else {
+    const file = await mirror.readFile(commit, CONFIG_FILE);
+    config = file && parseConfig(file.content, CONFIG_FILE);
+  }
+  return config ?? request.baseConfig ?? configSchema.parse({});
+}
+
+function withFlags(config: Config, { check, model, budget }: BuildOptions): Config {
+  return {
+    ...config,
+    ...(check !== undefined && { check: [check].flat() }),
+    ...(model !== undefined && { model }),
+    ...(budget !== undefined && { budgetUsd: budget }),
+  };
+}
+
+async function readWorkInProgress(
+  { checkout }: Repository,
+  mirror: Mirror,
+  head: string,
+  { includeWip, base }: BuildOptions,
+): Promise<Pick<PreparedBuild, 'snapshot' | 'warnings'>> {
+  if (!includeWip) {
+    const dirty = checkout !== null && base === undefined && (await isDirty(checkout));
+    const warning =
+      'The checkout has uncommitted changes, and the build starts from HEAD. --include-wip starts from them.';
+    return { snapshot: null, warnings: dirty ? [warning] : [] };
+  }
+  if (checkout === null || base !== undefined) {
+    throw new Refusal(
+      '--include-wip starts from the files of a checkout. Give it a path as --repo, and no --base.',
+    );
+  }
+  const message = 'chore(wip): checkpoint uncommitted work\n';
+  const { commit, pack } = await mirror.commit(await uncommittedChange(checkout, head), {
+    message,
+    date: new Date(),
+  });
+  return { snapshot: pack && { commit, parent: head, pack }, warnings: [] };
+}
