@@ -21,6 +21,7 @@ CREATE TABLE "specmill"."build_executions" (
 	"base_commit" text NOT NULL,
 	"head_commit" text NOT NULL,
 	"pushed_commit" text,
+	"pending_squash" text,
 	"unsynced" boolean DEFAULT false NOT NULL,
 	"status" text DEFAULT 'queued' NOT NULL,
 	"options" json NOT NULL,
@@ -75,6 +76,31 @@ CREATE TABLE "specmill"."build_warnings" (
 	"key" text NOT NULL,
 	"message" text NOT NULL,
 	CONSTRAINT "build_warnings_build_id_key_pk" PRIMARY KEY("build_id","key")
+);
+--> statement-breakpoint
+CREATE TABLE "specmill"."build_deliveries" (
+	"build_id" text NOT NULL,
+	"service" text NOT NULL,
+	"target" json,
+	"pull_number" integer,
+	"sent_seq" integer DEFAULT 0 NOT NULL,
+	"sent" json DEFAULT '{}'::json NOT NULL,
+	"token" text,
+	"leased_until" timestamp with time zone DEFAULT now() NOT NULL,
+	"due_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"faults" integer DEFAULT 0 NOT NULL,
+	"faulty_since" timestamp with time zone,
+	"awaited_epoch" integer DEFAULT 0 NOT NULL,
+	CONSTRAINT "build_deliveries_build_id_service_pk" PRIMARY KEY("build_id","service")
+);
+--> statement-breakpoint
+CREATE TABLE "specmill"."review_feedback" (
+	"build_id" text NOT NULL,
+	"key" text NOT NULL,
+	"task_key" integer NOT NULL,
+	"thread_id" text,
+	"answered" boolean DEFAULT false NOT NULL,
+	CONSTRAINT "review_feedback_build_id_key_pk" PRIMARY KEY("build_id","key")
 );
 --> statement-breakpoint
 CREATE TABLE "specmill"."agent_heartbeats" (
@@ -273,6 +299,9 @@ ALTER TABLE "specmill"."build_checkpoints" ADD CONSTRAINT "build_checkpoints_bui
 ALTER TABLE "specmill"."build_events" ADD CONSTRAINT "build_events_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."build_specs" ADD CONSTRAINT "build_specs_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."build_warnings" ADD CONSTRAINT "build_warnings_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "specmill"."build_deliveries" ADD CONSTRAINT "build_deliveries_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "specmill"."review_feedback" ADD CONSTRAINT "review_feedback_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "specmill"."review_feedback" ADD CONSTRAINT "review_feedback_task_key_task_executions_key_fk" FOREIGN KEY ("task_key") REFERENCES "specmill"."task_executions"("key") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."agent_heartbeats" ADD CONSTRAINT "agent_heartbeats_worker_id_build_agent_instances_id_fk" FOREIGN KEY ("worker_id") REFERENCES "specmill"."build_agent_instances"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."stage_leases" ADD CONSTRAINT "stage_leases_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."model_calls" ADD CONSTRAINT "model_calls_conversation_id_model_conversations_id_fk" FOREIGN KEY ("conversation_id") REFERENCES "specmill"."model_conversations"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint

@@ -26,6 +26,8 @@ export const builds = specmill.table(
     headCommit: text().notNull(),
     /** The branch's tip in the origin as last seen. Null until the branch exists. */
     pushedCommit: text(),
+    /** With `--squash`: the commit that is being pushed, by which a push whose record was lost is known. */
+    pendingSquash: text(),
     /** Set on resume, until write has looked for commits that people added to the branch meanwhile. */
     unsynced: boolean().notNull().default(false),
     status: text().$type<BuildStatus>().notNull().default('queued'),
