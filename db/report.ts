@@ -88,7 +88,7 @@ async function summariser(db: Db, ids: string[]): Promise<(build: BuildRow) => B
       repo: build.repo,
       branch: build.branch,
       baseCommit: build.baseCommit,
-      headCommit: build.headCommit,
+      headCommit: build.options.squash ? (build.pushedCommit ?? build.baseCommit) : build.headCommit,
       status: build.status,
       tasksTotal: tally(),
       tasksCompleted: tally('completed'),

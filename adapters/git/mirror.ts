@@ -42,6 +42,8 @@ export interface Mirror {
   fetch(commit: string): Promise<void>;
   /** Fetches a branch and returns its tip, or null if the origin has no such branch. */
   fetchBranch(branch: string): Promise<string | null>;
+  /** The same, from another repository. */
+  fetchBranchFrom(url: string, branch: string): Promise<string | null>;
   importPack(pack: Buffer): Promise<void>;
   isAncestor(ancestor: string, descendant: string): Promise<boolean>;
   treeOf(commit: string): Promise<string>;

@@ -78,6 +78,7 @@ function mirrorOf(objects: Objects, origin: string): Mirror {
       if (!(await hasCommit(objects, commit))) await inTurn(() => fetchCommit(objects, origin, commit));
     },
     fetchBranch: (branch) => inTurn(() => fetchBranch(objects, origin, branch)),
+    fetchBranchFrom: (url, branch) => fetchBranch(objects, url, branch),
     async importPack(pack) {
       // As loose objects: a pack for each commit would slow every read.
       await git(['unpack-objects', '-q'], { cwd: path, input: pack });

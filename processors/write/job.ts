@@ -1,6 +1,7 @@
 import type { Pod, Pool } from '../stage-run.ts';
 import { writeCandidate } from './candidate.ts';
 import { pushBranch } from './push.ts';
+import { squashBuild } from './squash.ts';
 
 export function openWritePool(_pod: Pod): Pool {
   const turns = new Map<string, Promise<unknown>>();
@@ -12,5 +13,8 @@ export function openWritePool(_pod: Pod): Pool {
     await turn.finally(() => turns.get(buildId) === turn && turns.delete(buildId));
   }
 
-  return { attempt: (job) => inTurn(job.build.id, () => writeCandidate(job)), errands: { push: pushBranch } };
+  return {
+    attempt: (job) => inTurn(job.build.id, () => writeCandidate(job)),
+    errands: { push: pushBranch, squash: squashBuild },
+  };
 }

@@ -1,15 +1,14 @@
 import type { Mirror } from '../../adapters/git/mirror.ts';
 import { NO_COMMIT } from '../../core/change.ts';
-import { BuildStop } from '../../core/errors.ts';
-import { shortCommit } from '../../core/text.ts';
 import type { TrainDecision } from '../../core/train.ts';
 import { updateAttempt } from '../../db/attempts.ts';
 import type { BuildTx } from '../../db/build-tx.ts';
 import { insertCheckpoint, readTrain, type TrainCar, updateCandidate } from '../../db/train.ts';
-import { warn } from '../../db/warnings.ts';
 import { decide } from '../conduct/advance.ts';
 import { settleTask } from '../conduct/settle.ts';
 import type { StageJob } from '../stage-run.ts';
+import { branchIsForeign, branchWasRewritten, followBranch, pullReviewersCommits } from './others.ts';
+import { lookAtBranch } from './squash.ts';
 
 type Landing = TrainDecision<TrainCar>['land'][number];
 
@@ -22,6 +21,8 @@ export async function pushBranch(job: StageJob): Promise<void> {
   const { land } = decide(build, await readTrain(job.pod.db, build.id));
   const target = land.at(-1)?.car.commit ?? build.headCommit;
   if (land.length === 0 && !build.unsynced) return;
+  if (build.unsynced) await pullReviewersCommits(job);
+  if (build.options.squash) return landPrivately(job, land);
 
   const mirror = await job.mirrorWith(target);
   const tip = await moveBranch(job, mirror, target, land.length > 0);
@@ -32,6 +33,17 @@ export async function pushBranch(job: StageJob): Promise<void> {
     for (const landing of landed) await recordLanding(tx, landing);
     if (!isOurs && tip !== tx.build.headCommit) await followBranch(tx, tip);
     tx.update({ pushedCommit: tip, unsynced: tx.build.unsynced && tx.build.epoch !== build.epoch });
+  });
+}
+
+/** With `--squash`, a landing is only a record. After a resume, the branch is looked at first. */
+async function landPrivately(job: StageJob, land: Landing[]): Promise<void> {
+  const { unsynced, epoch } = job.build;
+  const moved = unsynced ? (await lookAtBranch(job)).record : null;
+  await job.conclude(async (tx) => {
+    if (moved) await moved(tx);
+    else for (const landing of land) await recordLanding(tx, landing);
+    if (unsynced) tx.update({ pendingSquash: null, unsynced: tx.build.epoch !== epoch });
   });
 }
 
@@ -79,15 +91,10 @@ async function findOnBranch(
     found.push(landing);
   }
   if (build.pushedCommit === null && !found.some(({ car }) => car.paths.length > 0)) {
-    throw new BuildStop(
-      `The branch ${build.branch} was made by someone else after this build began, and was left as it is. Rename or delete it, then resume.`,
-    );
+    throw branchIsForeign(build.branch);
   }
   if (!(await mirror.isAncestor(build.headCommit, tip))) {
-    throw new BuildStop(
-      `The branch ${build.branch} was rewritten and no longer holds ${shortCommit(build.headCommit)}, which this build landed. ` +
-        'It was left as it is. Merge that commit back in, or rename the branch, then resume.',
-    );
+    throw branchWasRewritten(build.branch, build.headCommit);
   }
   return found;
 }
@@ -105,15 +112,4 @@ async function recordLanding(tx: BuildTx, { car, ledger, unverified }: Landing):
   });
   // The build can have stopped while the push was under way.
   tx.update({ headCommit: commit, ledger, ...(tx.build.status === 'failed' && { status: 'partial' }) });
-}
-
-/** The candidates that are left no longer stand on the tip, so the train restacks them. */
-async function followBranch(tx: BuildTx, tip: string): Promise<void> {
-  await insertCheckpoint(tx.db, { buildId: tx.build.id, commit: tip, taskId: null });
-  tx.update({ headCommit: tip });
-  tx.emit('branch.moved', null, { commit: tip });
-  await warn(
-    tx,
-    `Someone else pushed ${shortCommit(tip)} to ${tx.build.branch}. The build went on from there.`,
-  );
 }
