@@ -1,14 +1,11 @@
 // Seeing a build through from the terminal: with workers of this process's own, or by watching others'.
 import { SHARED_PREFIX } from '../adapters/queue/queues.ts';
 import { isActive } from '../core/build.ts';
-import { UserError } from '../core/errors.ts';
-import type { Settings } from '../core/settings.ts';
 import { getBuild } from '../db/builds.ts';
 import { readBuild } from '../db/report.ts';
 import type { Store } from '../db/store.ts';
 import { cancelBuild } from '../processors/conduct/control.ts';
 import { withOwnPod } from '../processors/own-pod.ts';
-import { ownPrefix } from '../producer/submit.ts';
 import { createLog, untilSignalled } from './pod.ts';
 import { showProgress } from './progress.ts';
 import type { Session } from './session.ts';
@@ -18,19 +15,6 @@ import { print, printJson, tell } from './terminal.ts';
 export interface DriveFlags {
   json?: boolean;
   open?: boolean;
-}
-
-/** Where a build that this process waits for should run. Embedded, a `serve` that is running takes it. */
-export function prefixFor(store: Store, buildId: string): string {
-  return store.owner === 'serve' ? SHARED_PREFIX : ownPrefix(buildId);
-}
-
-export function requireKey({ model }: Settings): void {
-  if (model.apiKey !== null) return;
-  throw new UserError(
-    'ANTHROPIC_API_KEY is not set, and this build needs the model. Set it and run this again.\n' +
-      'To see a build with no key, run `npm run demo` in a checkout of Specmill.',
-  );
 }
 
 /** Runs a build to its end and reports it. Ctrl-C stops it, resumably. `after` is the last event not to show. */

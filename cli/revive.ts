@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
 import { SHARED_PREFIX } from '../adapters/queue/queues.ts';
+import { requireKey } from '../core/settings.ts';
 import { getBuild } from '../db/builds.ts';
 import { readBuild } from '../db/report.ts';
 import type { Store } from '../db/store.ts';
-import { type DriveFlags, driveBuild, noteIfUnserved, prefixFor, requireKey, watchBuild } from './drive.ts';
+import { prefixFor } from '../producer/submit.ts';
+import { type DriveFlags, driveBuild, noteIfUnserved, watchBuild } from './drive.ts';
 import { withSession } from './session.ts';
 import { print, printJson } from './terminal.ts';
 

@@ -76,6 +76,11 @@ export function newBuildId(): string {
   return `b${Array.from({ length: 9 }, () => alphabet[randomInt(alphabet.length)]).join('')}`;
 }
 
+/** Where a build that this process waits for should run. Embedded, a `serve` that is running takes it. */
+export function prefixFor(store: Store, buildId: string): string {
+  return store.owner === 'serve' ? SHARED_PREFIX : ownPrefix(buildId);
+}
+
 /** The queues of one `run`, which pods never take from. */
 export function ownPrefix(buildId: string): string {
   return `${SHARED_PREFIX}-run-${buildId}`;

@@ -1,0 +1,51 @@
+import { pino } from 'pino';
+import { openMirrors } from '../adapters/git/mirrors.ts';
+import { SHARED_PREFIX } from '../adapters/queue/queues.ts';
+import type { Build } from '../core/build.ts';
+import type { BuildOptionsInput } from '../core/build-options.ts';
+import { readSettings, requireKey } from '../core/settings.ts';
+import { getBuild } from '../db/builds.ts';
+import { followBuild } from '../db/follow.ts';
+import { openStore } from '../db/open-store.ts';
+import { readBuild } from '../db/report.ts';
+import type { Store } from '../db/store.ts';
+import { loadSpec } from '../producer/load-spec.ts';
+import { needsModel, prepareBuild } from '../producer/prepare.ts';
+import { newBuildId, prefixFor, submitBuild } from '../producer/submit.ts';
+import { cancelBuild } from './conduct/control.ts';
+import { withOwnPod } from './own-pod.ts';
+
+/** `specmill run` with no terminal. */
+export async function runToEnd(
+  specPath: string,
+  options: BuildOptionsInput,
+  signal?: AbortSignal,
+): Promise<Build> {
+  const cwd = process.cwd();
+  const settings = readSettings(process.env);
+  const mirrors = openMirrors(settings.home);
+  let store: Store | undefined;
+  try {
+    const prepared = await prepareBuild(mirrors, { spec: await loadSpec(specPath, { cwd }), options, cwd });
+    store = await openStore(settings, { role: 'run', signal });
+    signal?.throwIfAborted();
+    const id = newBuildId();
+    const queuePrefix = prefixFor(store, id);
+    const handedOver = queuePrefix === SHARED_PREFIX;
+    if (needsModel(prepared) && !handedOver) requireKey(settings);
+    await submitBuild(store, prepared, { id, queuePrefix });
+
+    const context = { settings, store, mirrors, log: pino({ level: 'silent' }) };
+    const wait = () => waitForEnd(context.store, id, signal);
+    await (handedOver ? wait() : withOwnPod(context, await getBuild(store.db, id), wait));
+    return await readBuild(store.db, id);
+  } finally {
+    await Promise.all([mirrors.close(), store?.close()]);
+  }
+}
+
+async function waitForEnd(store: Store, buildId: string, signal?: AbortSignal): Promise<void> {
+  for await (const _events of followBuild(store, buildId, { after: 0, signal }));
+  // It is refused only where the build ended by itself meanwhile.
+  if (signal?.aborted) await cancelBuild(store, buildId).catch(() => {});
+}
