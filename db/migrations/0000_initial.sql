@@ -78,6 +78,16 @@ CREATE TABLE "specmill"."build_warnings" (
 	CONSTRAINT "build_warnings_build_id_key_pk" PRIMARY KEY("build_id","key")
 );
 --> statement-breakpoint
+CREATE TABLE "specmill"."task_claims" (
+	"attempt_id" integer PRIMARY KEY NOT NULL,
+	"agent" text,
+	"lease_seconds" integer NOT NULL,
+	"expires_at" timestamp with time zone NOT NULL,
+	"ticked" json NOT NULL,
+	"losses" integer NOT NULL,
+	"commit" text
+);
+--> statement-breakpoint
 CREATE TABLE "specmill"."build_deliveries" (
 	"build_id" text NOT NULL,
 	"service" text NOT NULL,
@@ -139,6 +149,13 @@ CREATE TABLE "specmill"."build_agent_instances" (
 	"stopped_at" timestamp with time zone
 );
 --> statement-breakpoint
+CREATE TABLE "specmill"."build_judge_steps" (
+	"build_id" text NOT NULL,
+	"step" text NOT NULL,
+	"rescues" json NOT NULL,
+	CONSTRAINT "build_judge_steps_build_id_step_pk" PRIMARY KEY("build_id","step")
+);
+--> statement-breakpoint
 CREATE TABLE "specmill"."model_calls" (
 	"id" text PRIMARY KEY NOT NULL,
 	"conversation_id" integer NOT NULL,
@@ -191,6 +208,25 @@ CREATE TABLE "specmill"."model_throttles" (
 	"paused_until" timestamp with time zone,
 	"pause_reason" text,
 	"next_request_at" timestamp with time zone
+);
+--> statement-breakpoint
+CREATE TABLE "specmill"."a2a_tasks" (
+	"build_id" text PRIMARY KEY NOT NULL,
+	"context_id" text NOT NULL,
+	"metadata" json NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "specmill"."modification_files" (
+	"build_id" text NOT NULL,
+	"role" text NOT NULL,
+	"path" text NOT NULL,
+	"content" "bytea" NOT NULL,
+	CONSTRAINT "modification_files_build_id_role_path_pk" PRIMARY KEY("build_id","role","path")
+);
+--> statement-breakpoint
+CREATE TABLE "specmill"."modifications" (
+	"build_id" text PRIMARY KEY NOT NULL,
+	"terms" json NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "specmill"."task_attempts" (
@@ -299,16 +335,21 @@ ALTER TABLE "specmill"."build_checkpoints" ADD CONSTRAINT "build_checkpoints_bui
 ALTER TABLE "specmill"."build_events" ADD CONSTRAINT "build_events_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."build_specs" ADD CONSTRAINT "build_specs_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."build_warnings" ADD CONSTRAINT "build_warnings_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "specmill"."task_claims" ADD CONSTRAINT "task_claims_attempt_id_task_attempts_id_fk" FOREIGN KEY ("attempt_id") REFERENCES "specmill"."task_attempts"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."build_deliveries" ADD CONSTRAINT "build_deliveries_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."review_feedback" ADD CONSTRAINT "review_feedback_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."review_feedback" ADD CONSTRAINT "review_feedback_task_key_task_executions_key_fk" FOREIGN KEY ("task_key") REFERENCES "specmill"."task_executions"("key") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."agent_heartbeats" ADD CONSTRAINT "agent_heartbeats_worker_id_build_agent_instances_id_fk" FOREIGN KEY ("worker_id") REFERENCES "specmill"."build_agent_instances"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."stage_leases" ADD CONSTRAINT "stage_leases_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "specmill"."build_judge_steps" ADD CONSTRAINT "build_judge_steps_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."model_calls" ADD CONSTRAINT "model_calls_conversation_id_model_conversations_id_fk" FOREIGN KEY ("conversation_id") REFERENCES "specmill"."model_conversations"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."model_conversations" ADD CONSTRAINT "model_conversations_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."model_conversations" ADD CONSTRAINT "model_conversations_attempt_id_task_attempts_id_fk" FOREIGN KEY ("attempt_id") REFERENCES "specmill"."task_attempts"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."model_prefixes" ADD CONSTRAINT "model_prefixes_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."model_reservations" ADD CONSTRAINT "model_reservations_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "specmill"."a2a_tasks" ADD CONSTRAINT "a2a_tasks_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "specmill"."modification_files" ADD CONSTRAINT "modification_files_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "specmill"."modifications" ADD CONSTRAINT "modifications_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."task_attempts" ADD CONSTRAINT "task_attempts_build_id_build_executions_id_fk" FOREIGN KEY ("build_id") REFERENCES "specmill"."build_executions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."task_attempts" ADD CONSTRAINT "task_attempts_task_key_task_executions_key_fk" FOREIGN KEY ("task_key") REFERENCES "specmill"."task_executions"("key") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "specmill"."task_dependencies" ADD CONSTRAINT "task_dependencies_task_key_task_executions_key_fk" FOREIGN KEY ("task_key") REFERENCES "specmill"."task_executions"("key") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -327,6 +368,7 @@ CREATE INDEX "model_calls_conversation_id_index" ON "specmill"."model_calls" USI
 CREATE UNIQUE INDEX "model_calls_turn" ON "specmill"."model_calls" USING btree ("conversation_id","turn") WHERE "specmill"."model_calls"."reply" is not null;--> statement-breakpoint
 CREATE INDEX "model_conversations_attempt_id_index" ON "specmill"."model_conversations" USING btree ("attempt_id");--> statement-breakpoint
 CREATE INDEX "model_reservations_build_id_index" ON "specmill"."model_reservations" USING btree ("build_id");--> statement-breakpoint
+CREATE INDEX "a2a_tasks_context_id_index" ON "specmill"."a2a_tasks" USING hash ("context_id");--> statement-breakpoint
 CREATE INDEX "task_attempts_build_id_state_index" ON "specmill"."task_attempts" USING btree ("build_id","state");--> statement-breakpoint
 CREATE INDEX "task_dependencies_needs_key_index" ON "specmill"."task_dependencies" USING btree ("needs_key");--> statement-breakpoint
 CREATE INDEX "task_failures_task_key_index" ON "specmill"."task_failures" USING btree ("task_key");--> statement-breakpoint
