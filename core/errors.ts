@@ -11,6 +11,9 @@ export class Refusal extends UserError {
 /** An id that names nothing. */
 export class NotFound extends UserError {}
 
+/** A task or a build that exists, but that an outside agent may not act on now. */
+export class NotEligible extends UserError {}
+
 /** A fault that no task can mend, such as a bad key. The build stops and can be resumed. */
 export class BuildStop extends UserError {}
 

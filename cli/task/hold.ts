@@ -1,0 +1,48 @@
+import { locateRepository } from '../../adapters/git/source.ts';
+import { messageOf } from '../../core/errors.ts';
+import type { Brief } from '../../processors/external/board.ts';
+import { claimTask, renewClaim } from '../../processors/external/claim.ts';
+import { mirrorWith } from '../../processors/mirror-with.ts';
+import { tell } from '../terminal.ts';
+import { requireAgent, type TaskContext, type TaskFlags, withExternalBuild } from './context.ts';
+import { printStanding, printTask } from './format.ts';
+
+export function claim(flags: TaskFlags & { lease: number }, taskId: string | undefined): Promise<void> {
+  const agent = requireAgent(flags);
+  return withExternalBuild(flags, async (context) => {
+    const brief = await claimTask(
+      context.store.db,
+      { buildId: context.build.id, taskId, agent },
+      flags.lease,
+    );
+    // The claim stands whatever git says, so the agent must hear of it.
+    await copyCommits(context, brief).catch((error: unknown) =>
+      tell(
+        `The task is yours, but its commits were not copied here. Fetch ${context.build.branch} yourself.\n${messageOf(error)}`,
+      ),
+    );
+    printTask(brief, flags);
+  });
+}
+
+export function tickStep(flags: TaskFlags, taskId: string, step: number): Promise<void> {
+  return keep(flags, taskId, { step });
+}
+
+export function renew(flags: TaskFlags & { lease?: number }, taskId: string): Promise<void> {
+  return keep(flags, taskId, { leaseSeconds: flags.lease });
+}
+
+function keep(flags: TaskFlags, taskId: string, renewal: Parameters<typeof renewClaim>[2]): Promise<void> {
+  const agent = requireAgent(flags);
+  return withExternalBuild(flags, async ({ store, build }) => {
+    printStanding(await renewClaim(store.db, { buildId: build.id, taskId, agent }, renewal), flags);
+  });
+}
+
+/** The blockers' commits are on the branch, so they come with its tip. */
+async function copyCommits({ store, mirrors, build }: TaskContext, { base }: Brief): Promise<void> {
+  const { checkout, origin } = await locateRepository(undefined, process.cwd());
+  const mirror = await mirrorWith({ db: store.db, mirrors }, build, [base]);
+  await mirror.exportTo(checkout ?? origin, [base]);
+}

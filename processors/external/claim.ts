@@ -1,0 +1,105 @@
+// Taking and keeping a task. Each change is made under the build's lock, which is what makes a claim atomic.
+import { isMet, isSettled } from '../../core/build.ts';
+import { NotEligible, NotFound } from '../../core/errors.ts';
+import { nameTasks, plural } from '../../core/text.ts';
+import { type BuildTx, withBuild } from '../../db/build-tx.ts';
+import { listBlockers, listClaimableOrActive, type Posting, saveClaim } from '../../db/claims.ts';
+import type { BuildRow } from '../../db/schema/builds.ts';
+import type { Db } from '../../db/store.ts';
+import { startTask } from '../conduct/admit.ts';
+import { type Brief, getPosting, rankClaimable, readBrief, requireActive } from './board.ts';
+
+/** An agent, and the task that it says it holds. */
+export interface Hold {
+  buildId: string;
+  taskId: string;
+  agent: string;
+}
+
+const TAKE_ANOTHER = 'Take another task: `specmill task peek` shows them.';
+
+/** Claims the given task, or the best one. */
+export function claimTask(
+  db: Db,
+  { buildId, taskId, agent }: Omit<Hold, 'taskId'> & { taskId?: string | undefined },
+  leaseSeconds: number,
+): Promise<Brief> {
+  return withBuild(db, buildId, async (tx) => {
+    requireActive(tx.build);
+    const { task } = taskId === undefined ? await chooseBest(tx) : await getClaimable(tx, taskId);
+    if (task.status === 'pending') await startTask(tx, task);
+
+    const { attempt, claim } = await getPosting(tx.db, buildId, task.taskId);
+    if (!attempt) throw new Error(`Task ${task.taskId} is running without an attempt.`);
+    const from = claim?.agent ?? null;
+    await saveClaim(tx.db, {
+      attemptId: attempt.id,
+      agent,
+      leaseSeconds,
+      ticked: [],
+      losses: claim?.losses ?? 0,
+      commit: null,
+    });
+    tx.emit('claim.taken', task.taskId, { attempt: attempt.number, agent, from });
+    return readBrief(tx.db, tx.build, task.taskId);
+  });
+}
+
+/** Starts the lease again, for as long as before unless `leaseSeconds` says otherwise, and may tick a step. */
+export function renewClaim(
+  db: Db,
+  hold: Hold,
+  { step, leaseSeconds }: { step?: number; leaseSeconds?: number | undefined },
+): Promise<Brief> {
+  return withBuild(db, hold.buildId, async (tx) => {
+    const { task, claim } = await getHeld(tx.db, tx.build, hold);
+    const { length } = task.definition.steps;
+    if (step !== undefined && (step < 1 || step > length)) {
+      throw new NotFound(
+        `Task ${task.taskId} has no step ${step}. It has ${plural(length, 'step')}, counted from 1.`,
+      );
+    }
+    await saveClaim(tx.db, {
+      ...claim,
+      leaseSeconds: leaseSeconds ?? claim.leaseSeconds,
+      ticked: step === undefined ? claim.ticked : [...new Set([...claim.ticked, step])],
+    });
+    if (step !== undefined) tx.emit('claim.ticked', task.taskId, { agent: hold.agent, step, steps: length });
+    return readBrief(tx.db, tx.build, task.taskId);
+  });
+}
+
+/** Throws unless the agent is the present holder. A lease that has run out still counts until it is taken over. */
+export async function getHeld(db: Db, build: BuildRow, { taskId, agent }: Hold) {
+  const posting = await getPosting(db, build.id, taskId);
+  requireActive(build);
+  const { task, attempt, claim } = posting;
+  if (task.status === 'running' && attempt?.state === 'generating' && claim?.agent === agent) {
+    return { task, attempt, claim };
+  }
+  throw new NotEligible(`${agent} does not hold Task ${taskId}: ${describeStanding(posting)}.`);
+}
+
+async function chooseBest(tx: BuildTx): Promise<Posting> {
+  const [best] = rankClaimable(await listClaimableOrActive(tx.db, tx.build.id));
+  if (best) return best;
+  throw new NotEligible(`Build ${tx.build.id} has no task to claim now. \`specmill task list\` shows why.`);
+}
+
+async function getClaimable(tx: BuildTx, taskId: string): Promise<Posting> {
+  const posting = await getPosting(tx.db, tx.build.id, taskId);
+  if (posting.claimable) return posting;
+  const { task } = posting;
+  const awaited = task.status === 'pending' ? await listBlockers(tx.db, task) : [];
+  const unmet = awaited.filter(({ status }) => !isMet(status)).map((blocker) => blocker.taskId);
+  const why = unmet.length > 0 ? `${nameTasks(unmet)} must land first` : describeStanding(posting);
+  throw new NotEligible(`Task ${taskId} cannot be claimed: ${why}. ${TAKE_ANOTHER}`);
+}
+
+function describeStanding({ task, attempt, claim }: Posting): string {
+  if (isSettled(task.status)) return `it is ${task.status}`;
+  if (task.definition.kind !== 'code') return 'it only runs commands, which Specmill does itself';
+  if (task.status === 'pending' || !claim?.agent) return 'it is open, and must be claimed first';
+  if (attempt?.state === 'generating') return `${claim.agent} holds it`;
+  return `${claim.agent} has submitted it, and it is on its way to the branch`;
+}

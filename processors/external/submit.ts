@@ -1,0 +1,106 @@
+// An agent's commit becomes a stored change, which is all that generate would have left for write.
+import type { Mirror } from '../../adapters/git/mirror.ts';
+import { isActive } from '../../core/build.ts';
+import { type Change, NO_COMMIT } from '../../core/change.ts';
+import { UserError } from '../../core/errors.ts';
+import type { Task } from '../../core/plan.ts';
+import { shortCommit } from '../../core/text.ts';
+import { updateAttempt } from '../../db/attempts.ts';
+import { getBuild } from '../../db/builds.ts';
+import { saveClaim } from '../../db/claims.ts';
+import { followBuild } from '../../db/follow.ts';
+import type { BuildRow } from '../../db/schema/builds.ts';
+import type { Store } from '../../db/store.ts';
+import { advanceBuild } from '../conduct/advance.ts';
+import { listMissedActions } from '../generate/editor/declared-files.ts';
+import { mirrorWith } from '../mirror-with.ts';
+import { Overlay } from '../overlay.ts';
+import type { Pod } from '../stage-run.ts';
+import { getPosting } from './board.ts';
+import { getHeld, type Hold } from './claim.ts';
+
+export interface Submitted extends Hold {
+  attemptId: number;
+  /** The build's last event at the time. */
+  seq: number;
+}
+
+/** A change is stored whole, in one row. */
+const MAX_CHANGE_MB = 32;
+
+/** A commit that could never land is refused here. That costs no attempt, and the agent keeps its claim. */
+export async function submitCommit(
+  { store, mirrors }: Pick<Pod, 'store' | 'mirrors'>,
+  hold: Hold,
+  result: { clone: string; commit: string; summary: string },
+): Promise<Submitted> {
+  const build = await getBuild(store.db, hold.buildId);
+  const held = await getHeld(store.db, build, hold);
+  const mirror = await mirrorWith({ db: store.db, mirrors }, build, [build.headCommit]);
+  const commit = await mirror.fetchFrom(result.clone, result.commit);
+  const change = await readChange(mirror, build, commit);
+  const faults = await findFaults(new Overlay(mirror, commit), change, held.task.definition);
+  if (faults.length > 0) throw refusal(commit, faults.join(' '));
+
+  let attemptId = held.attempt.id;
+  const advanced = await advanceBuild(store, build.id, async (tx) => {
+    // The lease can have been taken over while git worked.
+    const { task, attempt, claim } = await getHeld(tx.db, tx.build, hold);
+    attemptId = attempt.id;
+    await saveClaim(tx.db, { ...claim, commit });
+    await updateAttempt(tx.db, attempt.id, {
+      state: 'writing',
+      change,
+      summary: result.summary,
+      generatedAt: new Date(),
+    });
+    tx.emit('attempt.generated', task.taskId, { attempt: attempt.number, files: change.files.length });
+    tx.woken.add(task.key);
+  });
+  return { ...hold, attemptId, seq: advanced.build.eventSeq };
+}
+
+/** Waits until a submission has landed or failed, or the build has stopped. `onQuiet` is called while nothing happens. */
+export async function awaitLanding(
+  store: Store,
+  { buildId, taskId, attemptId, seq }: Submitted,
+  onQuiet: () => Promise<void>,
+): Promise<'landed' | 'failed' | 'stopped'> {
+  for await (const events of followBuild(store, buildId, { after: seq })) {
+    const { status } = await getBuild(store.db, buildId);
+    const { attempt } = await getPosting(store.db, buildId, taskId);
+    if (attempt?.id !== attemptId || attempt.state === 'failed') return 'failed';
+    if (attempt.state === 'landed') return 'landed';
+    if (!isActive(status)) break;
+    if (events.length === 0) await onQuiet();
+  }
+  return 'stopped';
+}
+
+/** Everything since the commit left the branch. That point is on the branch, so every pod can get it. */
+async function readChange(mirror: Mirror, build: BuildRow, commit: string): Promise<Change> {
+  const base = await mirror.mergeBase(commit, build.headCommit);
+  if (base === NO_COMMIT && build.baseCommit !== NO_COMMIT) {
+    throw refusal(commit, `It shares no history with ${build.branch}. Start from ${build.headCommit}.`);
+  }
+  return { base, files: await mirror.editsBetween(base, commit) };
+}
+
+async function findFaults(tree: Overlay, { files }: Change, task: Task): Promise<string[]> {
+  const bytes = files.reduce((sum, { content }) => sum + Buffer.byteLength(content ?? '', 'base64'), 0);
+  if (bytes > MAX_CHANGE_MB * 2 ** 20) {
+    return [`Its files are over the limit of ${MAX_CHANGE_MB} MB. Leave out dependencies and build output.`];
+  }
+  const missed = await listMissedActions(tree, task);
+  const provesNothing = files.length === 0 && task.checks.length === 0 && task.commands.length === 0;
+  return provesNothing
+    ? ['It changes nothing, and the task has no check to show that the work is there already.', ...missed]
+    : missed;
+}
+
+function refusal(commit: string, why: string): UserError {
+  return new UserError(
+    `Commit ${shortCommit(commit)} was not submitted. ${why}\n` +
+      'You still hold the task: submit another commit, or give it up with `specmill task fail`.',
+  );
+}
