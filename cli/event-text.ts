@@ -7,6 +7,10 @@ export function activityOf({ type, data }: BuildEvent): string | null {
   switch (type) {
     case 'attempt.started':
       return `generating${attempt}`;
+    case 'claim.taken':
+      return `held by ${data.agent}${attempt}`;
+    case 'claim.released':
+      return 'open';
     case 'model.waiting':
       return String(data.reason);
     case 'attempt.generated':

@@ -4,10 +4,12 @@ import { groupBy } from '../../core/collections.ts';
 import { getBuild } from '../../db/builds.ts';
 import { readSummary } from '../../db/report.ts';
 import type { BuildRow } from '../../db/schema/builds.ts';
+import { readHolders } from '../../db/views/holders.ts';
 import { type ProgressRows, readProgressRows } from '../../db/views/progress.ts';
 import { readWaitingByKind } from '../../db/waiting.ts';
 import { findFlowPath } from '../board.ts';
 import type { Context } from '../context.ts';
+import { holdersSchema } from './holders.ts';
 import { cutSpans, findCriticalPath, spanSchema } from './timeline.ts';
 
 export const progressSchema = z.object({
@@ -26,6 +28,7 @@ export const progressSchema = z.object({
       spans: z.array(spanSchema),
     }),
   ),
+  holders: holdersSchema,
   criticalPath: z.array(z.string()),
   train: z
     .array(
@@ -51,6 +54,7 @@ export async function readProgress({ store, queuePrefix }: Context, buildId: str
     waiting,
     flowPath: findFlowPath(row, queuePrefix),
     tasks: tasks.map(({ rank: _rank, endedAt: _endedAt, ...shown }) => shown),
+    holders: row.options.external ? await readHolders(store.db, buildId) : null,
     criticalPath: findCriticalPath(tasks),
     train: describeTrain(rows),
   };

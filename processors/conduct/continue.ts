@@ -13,6 +13,7 @@ import { insertTasks, listTasks, updateTask } from '../../db/tasks.ts';
 import { readTrain } from '../../db/train.ts';
 import type { PreparedBuild } from '../../producer/prepare.ts';
 import { toTaskGraph } from '../../producer/task-rows.ts';
+import { keepDiscovered } from '../external/discover.ts';
 import { restack } from './advance.ts';
 import { abandonAttempt } from './attempts.ts';
 import { reviveBuild } from './control.ts';
@@ -31,7 +32,7 @@ export function continueBuild(
   return reviveBuild(store, buildId, queuePrefix, async (tx) => {
     const { spec } = await readSpec(tx.db, buildId);
     const edited = spec.text !== prepared.spec.text || !isDeepStrictEqual(tx.build.config, prepared.config);
-    await replaceTasks(tx, prepared);
+    await keepDiscovered(tx, prepared.plan.tasks, () => replaceTasks(tx, prepared));
     await replaceRules(tx, prepared);
     if (!edited) return;
     for (const task of await listTasks(tx.db, buildId, ['failed', 'escalated'])) await reopenTask(tx, task);

@@ -6,6 +6,7 @@ import { useKeys } from '../common/keys.js';
 import { Empty, isActive, Notice, Pending, Problem } from '../common/parts.js';
 import { Graph } from '../graph/graph.js';
 import { TaskPanel } from '../task/panel.js';
+import { Agents } from './agents.js';
 import { useEvents } from './events.js';
 import { Heading } from './heading.js';
 import { Overview } from './overview.js';
@@ -47,6 +48,7 @@ export function BuildPage({ buildId, taskId }) {
         <${Notice} tone="failed" text=${build.error} />
         <${Overview} build=${build} tasks=${tasks} selected=${taskId} />
         <${Waiting} build=${build} waiting=${data.waiting} tasks=${tasks} />
+        ${isActive(build.status) && data.holders && html`<${Agents} build=${build} holders=${data.holders} tasks=${tasks} />`}
         ${isActive(build.status) && html`<${Train} build=${build} train=${data.train} tasks=${tasks} />`}
         <${Graph} ...${drawn} />
         <${Timeline} ...${drawn} build=${build} />
