@@ -6,6 +6,7 @@ import { readBuild } from '../db/report.ts';
 import type { Store } from '../db/store.ts';
 import { cancelBuild } from '../processors/conduct/control.ts';
 import { withOwnPod } from '../processors/own-pod.ts';
+import { type Watcher, withNotes } from './notes/out-folder.ts';
 import { createLog, untilSignalled } from './pod.ts';
 import { showProgress } from './progress.ts';
 import type { Session } from './session.ts';
@@ -15,6 +16,7 @@ import { print, printJson, tell } from './terminal.ts';
 export interface DriveFlags {
   json?: boolean;
   open?: boolean;
+  out?: string;
 }
 
 /** Runs a build to its end and reports it. Ctrl-C stops it, resumably. `after` is the last event not to show. */
@@ -35,20 +37,22 @@ export async function driveBuild(
     const page = flags.open ? await (await import('./open-page.ts')).openBuildPage(session, build) : null;
     await showProgress(store, buildId, { after, signal: interrupted.signal }).finally(() => page?.close());
   };
-  if (!isActive(build.status)) {
-    await watch();
-  } else if (build.queuePrefix === SHARED_PREFIX) {
-    if (store.owner === 'serve') tell('`specmill serve` is running, so the build was handed over to it.');
-    await watch();
-  } else {
-    const { settings, mirrors } = session;
-    await withOwnPod({ settings, store, mirrors, log: createLog(settings, 'error') }, build, watch);
-  }
-  await reportBuild(store, buildId, flags);
+  const { settings, mirrors } = session;
+  await withNotes({ store, mirrors }, buildId, flags.out, async () => {
+    if (!isActive(build.status)) {
+      await watch();
+    } else if (build.queuePrefix === SHARED_PREFIX) {
+      if (store.owner === 'serve') tell('`specmill serve` is running, so the build was handed over to it.');
+      await watch();
+    } else {
+      await withOwnPod({ settings, store, mirrors, log: createLog(settings, 'error') }, build, watch);
+    }
+    await reportBuild(store, buildId, flags);
+  });
 }
 
 /** Prints a build that has been waited for. The exit code says whether it completed. */
-export async function reportBuild(store: Store, buildId: string, { json }: DriveFlags): Promise<void> {
+async function reportBuild(store: Store, buildId: string, { json }: DriveFlags): Promise<void> {
   const build = await readBuild(store.db, buildId);
   if (json) printJson(build);
   else print(`\n${formatSummary(build, [])}`);
@@ -56,9 +60,11 @@ export async function reportBuild(store: Store, buildId: string, { json }: Drive
 }
 
 /** Waits for a build that others run, and reports it. Ctrl-C ends only the waiting. */
-export async function watchBuild(store: Store, buildId: string, flags: DriveFlags, after = 0): Promise<void> {
-  await showProgress(store, buildId, { after });
-  await reportBuild(store, buildId, flags);
+export function watchBuild(watcher: Watcher, buildId: string, flags: DriveFlags, after = 0): Promise<void> {
+  return withNotes(watcher, buildId, flags.out, async () => {
+    await showProgress(watcher.store, buildId, { after });
+    await reportBuild(watcher.store, buildId, flags);
+  });
 }
 
 export function noteIfUnserved({ mode, owner }: Store): void {

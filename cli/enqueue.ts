@@ -6,6 +6,7 @@ import { prepareBuild } from '../producer/prepare.ts';
 import { submitBuild } from '../producer/submit.ts';
 import { announce } from './announce.ts';
 import { noteIfUnserved, watchBuild } from './drive.ts';
+import { outOption } from './notes/out-folder.ts';
 import { addBuildOptions, addSpecOptions, givenBuildOptions } from './options.ts';
 import { withSession } from './session.ts';
 import { print, printJson, tell } from './terminal.ts';
@@ -14,6 +15,7 @@ export function define(command: Command): void {
   addSpecOptions(addBuildOptions(command))
     .argument('<spec>', 'a file, a folder, a name in docs/specs/, or - for standard input')
     .option('--wait', 'wait for the build to end')
+    .addOption(outOption())
     .option('--json', 'print the build as JSON')
     .action((specArgument: string, flags: { wait?: boolean; json?: boolean }) =>
       withSession('command', async ({ mirrors, openStore }) => {
@@ -30,7 +32,7 @@ export function define(command: Command): void {
         announce(buildId, prepared);
         noteIfUnserved(store);
         if (!flags.json) print(buildId);
-        if (flags.wait) return watchBuild(store, buildId, flags);
+        if (flags.wait) return watchBuild({ store, mirrors }, buildId, flags);
         for (const warning of prepared.warnings) tell(`Warning: ${warning}`);
         if (flags.json) printJson(await readBuild(store.db, buildId));
       }),

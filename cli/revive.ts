@@ -6,6 +6,7 @@ import { readBuild } from '../db/report.ts';
 import type { Store } from '../db/store.ts';
 import { prefixFor } from '../producer/submit.ts';
 import { type DriveFlags, driveBuild, noteIfUnserved, watchBuild } from './drive.ts';
+import { outOption } from './notes/out-folder.ts';
 import { withSession } from './session.ts';
 import { print, printJson } from './terminal.ts';
 
@@ -20,6 +21,7 @@ export function addReviveOptions(command: Command): Command {
   return command
     .option('--enqueue', 'hand the build to the pools, even if a run started it')
     .option('--wait', 'wait for a build that the pools run')
+    .addOption(outOption())
     .option('--json', 'print the build as JSON');
 }
 
@@ -40,7 +42,7 @@ export function reviveFromTerminal(buildId: string, flags: ReviveFlags, revive: 
     if (!onPools) return driveBuild(session, buildId, flags, build.eventSeq);
 
     noteIfUnserved(store);
-    if (flags.wait) await watchBuild(store, buildId, flags, build.eventSeq);
+    if (flags.wait) await watchBuild({ store, mirrors: session.mirrors }, buildId, flags, build.eventSeq);
     else if (flags.json) printJson(await readBuild(store.db, buildId));
     else print(`Build ${buildId} is with the pools. Follow it with: specmill status ${buildId} --wait`);
   });

@@ -14,6 +14,7 @@ import { needsModel, type PreparedBuild, prepareBuild } from '../producer/prepar
 import { newBuildId, prefixFor, submitBuild } from '../producer/submit.ts';
 import { announce } from './announce.ts';
 import { type DriveFlags, driveBuild } from './drive.ts';
+import { outOption } from './notes/out-folder.ts';
 import { addBuildOptions, addSpecOptions, givenBuildOptions } from './options.ts';
 import { type Session, withSession } from './session.ts';
 import { tell } from './terminal.ts';
@@ -30,6 +31,7 @@ export function define(command: Command): void {
     .argument('<spec>', 'a file, a folder, a name in docs/specs/, or - for standard input')
     .option('-c, --continue', "go on with this spec's last build")
     .option('--open', "open the build's page in a browser")
+    .addOption(outOption())
     .option('--json', 'print the build as JSON')
     .action((spec: string, flags: Flags) =>
       withSession('run', async (session) => run(session, spec, await givenBuildOptions(command), flags)),

@@ -1,19 +1,25 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { BuildSummary } from '../core/build.ts';
 import { Refusal } from '../core/errors.ts';
 import { formatCost, oneLine, truncate } from '../core/text.ts';
+import { readNotes } from '../db/notes.ts';
 import { listBuilds, readBuild } from '../db/report.ts';
 import type { Store } from '../db/store.ts';
 import { readWaiting } from '../db/waiting.ts';
+import { formatMarkdown } from './notes/markdown.ts';
+import { outOption, withNotes } from './notes/out-folder.ts';
+import { formatXml } from './notes/xml.ts';
 import { wholeNumber } from './options.ts';
 import { showProgress } from './progress.ts';
-import { withStore } from './session.ts';
+import { type Session, withSession, withStore } from './session.ts';
 import { formatSummary } from './summary.ts';
 import { print, printJson, tell, widthOf } from './terminal.ts';
 
 interface Flags {
   wait?: boolean;
   json?: boolean;
+  format?: 'markdown' | 'xml';
+  out?: string;
   limit: number;
 }
 
@@ -22,20 +28,37 @@ export function define(command: Command): void {
     .argument('[build]', 'without one, the newest builds are listed')
     .option('--wait', 'wait for the build to end, and exit 1 unless it completed')
     .option('--json', 'print JSON')
+    .addOption(new Option('--format <format>', 'print notes').choices(['markdown', 'xml']).conflicts('json'))
+    .addOption(outOption())
     .option('--limit <n>', 'how many builds to list', wholeNumber(1, 10_000), 50)
     .action((buildId: string | undefined, flags: Flags) => {
-      if (buildId !== undefined) return withStore((store) => showBuild(store, buildId, flags));
-      if (flags.wait) throw new Refusal('--wait needs a build: specmill status BUILD --wait');
+      if (buildId !== undefined)
+        return withSession('command', (session) => showBuild(session, buildId, flags));
+      const misplaced = (['format', 'out', 'wait'] as const).find((name) => flags[name]);
+      if (misplaced) throw new Refusal(`--${misplaced} needs a build: specmill status BUILD --${misplaced}`);
       return withStore((store) => showList(store, flags));
     });
 }
 
-async function showBuild(store: Store, buildId: string, { wait, json }: Flags): Promise<void> {
-  if (wait) await showProgress(store, buildId, { after: 'now' });
-  const [build, waiting] = await Promise.all([readBuild(store.db, buildId), readWaiting(store.db, buildId)]);
+async function showBuild({ openStore, mirrors }: Session, buildId: string, flags: Flags): Promise<void> {
+  const store = await openStore();
+  await withNotes({ store, mirrors }, buildId, flags.out, async () => {
+    if (flags.wait) await showProgress(store, buildId, { after: 'now' });
+    const { status } = await printBuild(store, buildId, flags);
+    if (flags.wait && status !== 'completed') process.exitCode = 1;
+  });
+}
+
+async function printBuild({ db }: Store, buildId: string, { json, format }: Flags): Promise<BuildSummary> {
+  if (format) {
+    const notes = await readNotes(db, buildId, { verdicts: format === 'xml' });
+    print(format === 'xml' ? formatXml(notes) : formatMarkdown(notes));
+    return notes.build;
+  }
+  const [build, waiting] = await Promise.all([readBuild(db, buildId), readWaiting(db, buildId)]);
   if (json) printJson({ ...build, waiting });
   else print(formatSummary(build, waiting));
-  if (wait && build.status !== 'completed') process.exitCode = 1;
+  return build;
 }
 
 async function showList({ db }: Store, { json, limit }: Flags): Promise<void> {

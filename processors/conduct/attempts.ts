@@ -9,6 +9,7 @@ import { dropCandidate } from '../../db/train.ts';
 import { settleTask } from './settle.ts';
 
 const MODIFICATION_ATTEMPTS = 2;
+const REFINE_ATTEMPTS = 1;
 
 /** Begins a task's next attempt, on the branch's tip. One that needs no model starts with an empty change. */
 export async function startAttempt(
@@ -55,6 +56,7 @@ export async function failAttempt(
     {
       ...tx.build.config.retry,
       ...(tx.build.kind === 'modification' && { maxAttempts: MODIFICATION_ATTEMPTS }),
+      ...(task.origin === 'refine' && { maxAttempts: REFINE_ATTEMPTS }),
     },
     Math.random(),
   );

@@ -4,16 +4,20 @@ import { findFinalVerdicts } from '../../db/build-checks.ts';
 import { withBuild } from '../../db/build-tx.ts';
 import { findBuild } from '../../db/builds.ts';
 import type { BuildRow } from '../../db/schema/builds.ts';
+import type { Db } from '../../db/store.ts';
 import { countTasks, hasUnsettledTasks } from '../../db/tasks.ts';
 import { BASELINE, buildDataSchema, type Errand, errandNode } from '../../producer/jobs.ts';
 import type { Pod } from '../stage-run.ts';
 import { PUSH } from './advance.ts';
+import { nextDelivery } from './deliver.ts';
 import { endBuild } from './end-build.ts';
+import { applyJudgement, readJudgement } from './judge.ts';
 import { type HeldJob, park, runChild, waitForChildren } from './park.ts';
 
 const FINAL_CHECK: Errand = { stage: 'validate', name: 'final' };
+const REPLAN: Errand = { stage: 'generate', name: 'replan' };
 
-/** The root of a flow. It wakes when every task has settled, has the tip checked, and ends the build. */
+/** The root of a flow. Once every task has settled, it has the tip checked, judged and delivered. */
 export async function runBuildJob(pod: Pod, held: HeldJob): Promise<void> {
   const { buildId, epoch } = buildDataSchema.parse(held.job.data);
   await waitForChildren(held);
@@ -25,23 +29,32 @@ export async function runBuildJob(pod: Pod, held: HeldJob): Promise<void> {
     const tasksRemain = () => hasUnsettledTasks(pod.db, buildId);
     if (await tasksRemain()) await park(held, tasksRemain);
 
-    const errand = await nextErrand(pod, build);
-    if (errand) await runChild(held, (take) => errandNode(build, errand, `end${take}`));
-    else await finish(pod, build);
+    const step = await nextStep(pod.db, build);
+    if (step === 'end') await finish(pod, build);
+    else if (step === 'judge') await applyJudgement(pod.store, build);
+    else await runChild(held, (take) => errandNode(build, step, `end${take}`));
   }
 }
 
-async function nextErrand({ db }: Pod, build: BuildRow): Promise<Errand | null> {
+async function nextStep(db: Db, build: BuildRow): Promise<Errand | 'judge' | 'end'> {
   if (build.unsynced) return PUSH;
   if (build.ledger === null) return BASELINE;
   const landedAny = (await countTasks(db, build.id)).completed > 0;
-  return landedAny && (await findFinalVerdicts(db, build)) === null ? FINAL_CHECK : null;
+  // The judge goes by these verdicts too. If it moves the tip, the check runs again.
+  if (landedAny && (await findFinalVerdicts(db, build)) === null) return FINAL_CHECK;
+  const judgement = await readJudgement(db, build);
+  if (judgement !== null) return judgement === 'replan' ? REPLAN : 'judge';
+  return (await nextDelivery(db, build, await readOutcome(db, build))) ?? 'end';
 }
 
 function finish({ db }: Pod, { id, epoch }: BuildRow): Promise<void> {
   return withBuild(db, id, async (tx) => {
     if (!isActive(tx.build.status) || tx.build.epoch !== epoch) return;
-    const red = redOnTip((await findFinalVerdicts(tx.db, tx.build)) ?? [], tx.build.ledger ?? []);
-    await endBuild(tx, outcomeOf(await countTasks(tx.db, id), red));
+    await endBuild(tx, await readOutcome(tx.db, tx.build));
   });
+}
+
+async function readOutcome(db: Db, build: BuildRow) {
+  const red = redOnTip((await findFinalVerdicts(db, build)) ?? [], build.ledger ?? []);
+  return outcomeOf(await countTasks(db, build.id), red);
 }

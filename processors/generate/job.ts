@@ -1,11 +1,13 @@
 import { LRUCache } from 'lru-cache';
-import { RetryLater } from '../../core/errors.ts';
+import { BuildStop, RetryLater } from '../../core/errors.ts';
 import { readAssignment } from '../../db/assignment.ts';
 import { updateAttempt } from '../../db/attempts.ts';
 import { readSpec, type SpecRow } from '../../db/builds.ts';
 import { failAttempt } from '../conduct/attempts.ts';
+import { dropRefine } from '../conduct/drop.ts';
 import type { AttemptJob, Pool } from '../stage-run.ts';
-import { generateChange } from './change.ts';
+import { type Generated, generateChange } from './change.ts';
+import { replan } from './replan.ts';
 
 export function openGeneratePool(): Pool {
   // A spec changes only with a new flow.
@@ -18,7 +20,7 @@ export function openGeneratePool(): Pool {
     return spec;
   }
 
-  return { attempt: async (job) => generate(job, await specOf(job)), errands: {} };
+  return { attempt: async (job) => generate(job, await specOf(job)), errands: { replan } };
 }
 
 /** Has the model make an attempt's change, and stores it for write. */
@@ -26,7 +28,18 @@ async function generate(job: AttemptJob, spec: SpecRow): Promise<void> {
   const { task, attempt } = job;
   const isStopping = job.build.error !== null;
   if (isStopping) return;
-  const outcome = await generateChange(job, await readAssignment(job.pod.db, job, spec));
+  const isRefine = task.origin === 'refine';
+  const drop = (error: string | null) => job.conclude(async (tx) => void (await dropRefine(tx, error)));
+
+  let outcome: Generated;
+  try {
+    outcome = await generateChange(job, await readAssignment(job.pod.db, job, spec));
+  } catch (error) {
+    // The plan is complete, so a budget that runs out now is no reason to stop the build.
+    if (isRefine && error instanceof BuildStop) return drop(error.message);
+    throw error;
+  }
+  if (isRefine && outcome.type === 'change' && outcome.change.files.length === 0) return drop(null);
 
   if (outcome.type === 'change') {
     const { change, summary, model } = outcome;

@@ -1,0 +1,54 @@
+import type { Notes, TaskNotes } from '../../core/notes.ts';
+import { stripControls } from '../../core/text.ts';
+import type { Verdict } from '../../core/verdict.ts';
+
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
+
+export function formatXml({ build, tasks }: Notes): string {
+  const attributes = `id="${escapeXml(build.buildId)}" status="${build.status}" branch="${escapeXml(build.branch)}"`;
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<build ${attributes}>`,
+    ...indent(tasks.flatMap(formatTask)),
+    '</build>',
+  ].join('\n');
+}
+
+function formatTask({ id, title, status, commit, files, verdicts, error }: TaskNotes): string[] {
+  return parent('stage-result', [
+    leaf('task', id),
+    leaf('title', title),
+    leaf('status', status),
+    leaf('commit', commit),
+    ...parent(
+      'files',
+      files.map((path) => leaf('file', path)),
+    ),
+    ...parent('verification', verdicts.map(formatVerdict)),
+    leaf('error', error),
+  ]);
+}
+
+function formatVerdict({ command, passed, reason }: Verdict): string {
+  const why = reason === null ? '' : ` reason="${escapeXml(reason)}"`;
+  return `<item passed="${passed}"${why}>${escapeXml(command)}</item>`;
+}
+
+function parent(tag: string, children: string[]): string[] {
+  return children.length > 0 ? [`<${tag}>`, ...indent(children), `</${tag}>`] : [leaf(tag, null)];
+}
+
+function leaf(tag: string, text: string | null): string {
+  return `<${tag}>${escapeXml(text ?? '')}</${tag}>`;
+}
+
+function indent(lines: string[]): string[] {
+  return lines.map((line) => `  ${line}`);
+}
+
+/** XML has no way to write most control characters, a lone surrogate or the two last code points of the plane. */
+function escapeXml(text: string): string {
+  return stripControls(text)
+    .replace(/[\p{Surrogate}\uFFFE\uFFFF]/gu, '\uFFFD')
+    .replace(/[&<>"]/g, (character) => ENTITIES[character] ?? character);
+}
