@@ -25,12 +25,17 @@ export interface LeaseRequest {
 
 /**
  * Null if a live worker holds it, or the build has stopped or has a newer flow. The share lock makes this
- * wait for a stop that is being committed, which would otherwise miss the new lease.
+ * wait for a stop that is being committed, which would otherwise miss the new lease. A holder that was only
+ * frozen is told, so that it sends the model nothing more when it wakes.
  */
 export async function acquireLease(db: Db, lease: LeaseRequest): Promise<{ losses: number } | null> {
   const [row] = await rowsOf<{ losses: number }>(
     db,
     sql`
+    with earlier as (
+      select token from ${leases}
+      where build_id = ${lease.buildId} and work = ${lease.work} and token is not null
+    )
     insert into ${leases} as lease (build_id, work, stage, task_key, token, worker_id, expires_at)
     select id, ${lease.work}, ${lease.stage}, ${lease.taskKey}::integer, ${lease.token}, ${lease.workerId},
       ${fromNow(LEASE_MS)}
@@ -42,7 +47,7 @@ export async function acquireLease(db: Db, lease: LeaseRequest): Promise<{ losse
       losses = lease.losses + (lease.token is not null)::integer,
       checking = false, wait_reason = null, wait_until = null
     where lease.token is null or lease.expires_at < clock_timestamp()
-    returning losses`,
+    returning losses, (select pg_notify(${REVOKED_CHANNEL}, token)::text from earlier) as notified`,
   );
   return row ?? null;
 }
@@ -85,15 +90,26 @@ export async function handBackLease(
     .where(eq(leases.token, token));
 }
 
-/** Counts an infrastructure fault. Null if the lease was not held. */
-export async function countFault(db: Db, token: string): Promise<{ faults: number; seconds: number } | null> {
+/**
+ * Notes an infrastructure fault. An outage is limited by its length and any other fault by its count, so
+ * neither uses up the other's limit. Null if the lease was not held.
+ */
+export async function countFault(
+  db: Db,
+  token: string,
+  isOutage: boolean,
+): Promise<{ faults: number; seconds: number } | null> {
   const [row] = await db
     .update(leases)
-    .set({ faults: sql`${leases.faults} + 1`, faultySince: sql`coalesce(${leases.faultySince}, now())` })
+    .set(
+      isOutage
+        ? { faultySince: sql`coalesce(${leases.faultySince}, now())` }
+        : { faults: sql`${leases.faults} + 1` },
+    )
     .where(eq(leases.token, token))
     .returning({
       faults: leases.faults,
-      seconds: sql`extract(epoch from now() - ${leases.faultySince})`.mapWith(Number),
+      seconds: sql`coalesce(extract(epoch from now() - ${leases.faultySince}), 0)`.mapWith(Number),
     });
   return row ?? null;
 }

@@ -4,19 +4,24 @@ import type { Db } from './store.ts';
 import { fromNow } from './time.ts';
 
 /** A worker that has not beaten for this long counts as dead. */
-const SILENCE_MS = 10_000;
+export const SILENCE_MS = 10_000;
 
 export type LiveWorker = Awaited<ReturnType<typeof listLiveWorkers>>[number];
 
-export async function registerWorker(db: Db, worker: typeof workers.$inferInsert): Promise<void> {
-  await db.insert(workers).values(worker);
-}
-
-export async function recordHeartbeat(db: Db, beat: typeof heartbeats.$inferInsert): Promise<void> {
-  await db
-    .insert(heartbeats)
-    .values(beat)
-    .onConflictDoUpdate({ target: heartbeats.workerId, set: { ...beat, at: sql`now()` } });
+/** Registers the worker if it has no row: at its first beat, and if it was pruned while it was frozen. */
+export async function recordHeartbeat(
+  db: Db,
+  worker: typeof workers.$inferInsert,
+  load: { activeJobs: number; memoryMb: number },
+): Promise<void> {
+  const beaten = await db
+    .update(heartbeats)
+    .set({ ...load, at: sql`now()` })
+    .where(eq(heartbeats.workerId, worker.id))
+    .returning({ workerId: heartbeats.workerId });
+  if (beaten.length > 0) return;
+  await db.insert(workers).values(worker).onConflictDoNothing();
+  await db.insert(heartbeats).values({ workerId: worker.id, ...load });
 }
 
 export async function retireWorker(db: Db, id: string): Promise<void> {

@@ -9,6 +9,7 @@ export class LeaseLost extends Error {}
 export class LeaseKeeper {
   readonly #store: Store;
   readonly #held = new Map<string, { controller: AbortController; acquired: boolean }>();
+  #suspect: string | null = null;
 
   constructor(store: Store) {
     this.#store = store;
@@ -33,6 +34,13 @@ export class LeaseKeeper {
   keep(token: string): void {
     const held = this.#held.get(token);
     if (held) held.acquired = true;
+  }
+
+  /** A pod runs one job at a time of those that have lost several workers. False if it has one. */
+  admitSuspect(token: string): boolean {
+    if (this.#suspect !== null && this.#held.has(this.#suspect)) return false;
+    this.#suspect = token;
+    return true;
   }
 
   forget(token: string): void {

@@ -7,7 +7,7 @@ import type { QueueName, QueueWorker } from '../adapters/queue/queues.ts';
 import type { Settings } from '../core/settings.ts';
 import type { Stage } from '../core/stage.ts';
 import type { Store } from '../db/store.ts';
-import { recordHeartbeat, registerWorker, retireWorker } from '../db/workers.ts';
+import { recordHeartbeat, retireWorker } from '../db/workers.ts';
 import { stageDataSchema } from '../producer/jobs.ts';
 import { runBuildJob } from './conduct/build-job.ts';
 import type { HeldJob } from './conduct/park.ts';
@@ -54,20 +54,12 @@ export async function startPod(options: PodOptions): Promise<RunningPod> {
 
   const keeper = new LeaseKeeper(store);
   const stopListening = await keeper.listen();
+  const instance = { id, host: hostname(), pid: process.pid, queuePrefix, stages: [...stages], concurrency };
   const beat = () =>
-    recordHeartbeat(pod.db, {
-      workerId: id,
+    recordHeartbeat(pod.db, instance, {
       activeJobs: keeper.size,
       memoryMb: Math.round(process.memoryUsage.rss() / 2 ** 20),
     });
-  await registerWorker(pod.db, {
-    id,
-    host: hostname(),
-    pid: process.pid,
-    queuePrefix,
-    stages: [...stages],
-    concurrency,
-  });
   await beat();
 
   const workers = [

@@ -36,12 +36,15 @@ export async function handleFault(pod: Pod, run: FaultyRun, error: unknown): Pro
   const cause = messageOf(
     error instanceof Unavailable || !(error instanceof Error) ? error : (error.cause ?? error),
   );
-  const counted = await countFault(pod.db, run.token);
+  const counted = await countFault(pod.db, run.token, error instanceof Unavailable);
   if (!counted) return FIRST_DELAY_MS;
-  const { config } = await getBuild(pod.db, run.buildId);
   if (error instanceof Unavailable) {
+    const { config } = await getBuild(pod.db, run.buildId);
     if (counted.seconds >= config.retry.outageSeconds) return stop(pod, run, cause);
-  } else if (counted.faults >= MAX_FAULTS) {
+    // Waiting as long again as the outage has lasted doubles the delay each time.
+    return handBack(cause, Math.min(FIRST_DELAY_MS + Math.round(counted.seconds * 1000), MAX_DELAY_MS));
+  }
+  if (counted.faults >= MAX_FAULTS) {
     return stop(pod, run, `The ${run.stage} stage failed ${counted.faults} times: ${cause}`);
   }
   return handBack(cause, Math.min(FIRST_DELAY_MS * 2 ** (counted.faults - 1), MAX_DELAY_MS));

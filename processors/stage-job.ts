@@ -1,6 +1,7 @@
 // What every stage's job goes through: take the lease, check that the work is still wanted, do it.
 import { randomUUID } from 'node:crypto';
 import { isActive } from '../core/build.ts';
+import { RetryLater } from '../core/errors.ts';
 import type { Stage } from '../core/stage.ts';
 import type { AttemptState } from '../core/task-step.ts';
 import { findLatestAttempt } from '../db/attempts.ts';
@@ -18,6 +19,8 @@ import { handleFault } from './stage-fault.ts';
 import type { Pod, Pool, StageJob } from './stage-run.ts';
 
 const MAX_LOST_WORKERS = 10;
+/** A job that kills its worker takes its neighbours along. From here on they run apart, so only it is blamed. */
+const SUSPECT_LOST_WORKERS = 3;
 const LEASE_BUSY_MS = 250;
 
 const WANTED_STATE: Record<Stage, AttemptState> = {
@@ -55,6 +58,9 @@ export async function runStageJob(worker: StageWorker, data: StageData): Promise
       return build && isActive(build.status) && build.epoch === epoch ? LEASE_BUSY_MS : null;
     }
     keeper.keep(token);
+    if (acquired.losses >= SUSPECT_LOST_WORKERS && !keeper.admitSuspect(token)) {
+      throw new RetryLater('Jobs that have lost several workers take turns.', LEASE_BUSY_MS);
+    }
     await work(worker, data, lease, acquired.losses);
     if (!lease.ended) await endLease(pod.db, token);
     return null;
