@@ -1,0 +1,37 @@
+// What pruning a home would remove, found without removing it.
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { stateFile } from './worktree.ts';
+import { claim } from './worktree-claim.ts';
+
+export function listUnusedMirrors(home: string, keepOrigins: readonly string[], olderThan: Date): string[] {
+  return foldersIn(join(home, 'mirrors'), /\.git$/)
+    .map((mirror) => join(mirror, 'origin'))
+    .filter((file) => isOlder(file, olderThan))
+    .map((file) => readFileSync(file, 'utf8'))
+    .filter((origin) => !keepOrigins.includes(origin));
+}
+
+export function countUnusedWorktrees(home: string, olderThan: Date): number {
+  return foldersIn(join(home, 'worktrees'), /./)
+    .flatMap((pool) => foldersIn(pool, /^\d+$/))
+    .filter((folder) => isOlder(existsSync(stateFile(folder)) ? stateFile(folder) : folder, olderThan))
+    .filter(isFree).length;
+}
+
+function isFree(worktree: string): boolean {
+  const release = claim(worktree);
+  release?.();
+  return release !== null;
+}
+
+function foldersIn(parent: string, names: RegExp): string[] {
+  return (existsSync(parent) ? readdirSync(parent, { withFileTypes: true }) : [])
+    .filter((entry) => entry.isDirectory() && names.test(entry.name))
+    .map(({ name }) => join(parent, name));
+}
+
+function isOlder(path: string, time: Date): boolean {
+  const found = statSync(path, { throwIfNoEntry: false });
+  return found !== undefined && found.mtime < time;
+}
