@@ -1,0 +1,50 @@
+import { once } from 'node:events';
+import { createServer, type ServerResponse } from 'node:http';
+import { onTestFinished } from 'vitest';
+import { latch } from './spec.ts';
+
+/**
+ * A project check that waits for the test to give its verdict. A run is named by the .txt files of its
+ * tree: "abc" has a.txt, b.txt and c.txt. The run on a tree with none passes by itself.
+ */
+export async function holdChecks() {
+  const runs = new Map<string, ReturnType<typeof latch<ServerResponse>>>();
+  const runOf = (name: string) => runs.get(name) ?? runs.set(name, latch()).get(name)!;
+  const seen: string[] = [];
+  const server = createServer((request, response) => {
+    const name = request.url!.slice(1);
+    if (name === '') return void response.end('0');
+    seen.push(name);
+    runOf(name).open(response);
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => {
+    server.close();
+    server.closeAllConnections();
+  });
+
+  const answer = async (name: string, exitCode: string) => {
+    const response = await runOf(name).opened;
+    runs.delete(name);
+    response.end(exitCode);
+  };
+  return {
+    seen,
+    files: {
+      'specmill.config.json': JSON.stringify({ check: 'node check.cjs', sandbox: { mode: 'off' } }),
+      'check.cjs': `
+        const name = require('fs').readdirSync('.').filter((file) => file.endsWith('.txt')).map((file) => file[0]).join('');
+        require('http').get('http://127.0.0.1:${(server.address() as any).port}/' + name, (response) =>
+          response.on('data', (code) => { console.log('checked ' + name); process.exit(Number(code)); }));`,
+    },
+    started: (name: string) => runOf(name).opened,
+    /** Resolves once the run's process has been killed. */
+    async killed(name: string) {
+      const response = await runOf(name).opened;
+      if (!response.destroyed) await once(response, 'close');
+      runs.delete(name);
+    },
+    pass: (name: string) => answer(name, '0'),
+    fail: (name: string) => answer(name, '1'),
+  };
+}
