@@ -64,10 +64,9 @@ async function showPlan(argument: string, options: Options): Promise<void> {
 
 /** The config's reader brings zod with it, so it is loaded only when there is a config. */
 async function findConfig(given: string | undefined): Promise<Config | null> {
+  if (given !== undefined) return (await import('../producer/read-config.ts')).readConfigFile(given);
   let root = process.cwd();
   while (!existsSync(join(root, '.git')) && dirname(root) !== root) root = dirname(root);
-  const path = given ?? join(root, 'specmill.config.json');
-  if (given === undefined && !(existsSync(join(root, '.git')) && existsSync(path))) return null;
-  const { readConfigFile } = await import('../producer/read-config.ts');
-  return readConfigFile(path, { optional: false });
+  if (!existsSync(join(root, '.git')) || !existsSync(join(root, 'specmill.config.json'))) return null;
+  return (await import('../producer/project-config.ts')).readCheckoutConfig(root);
 }

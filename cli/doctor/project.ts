@@ -1,5 +1,3 @@
-import { join } from 'node:path';
-import type { Mirror } from '../../adapters/git/mirror.ts';
 import { openMirrors } from '../../adapters/git/mirrors.ts';
 import { locateRepository, resolveBase } from '../../adapters/git/source.ts';
 import { hasLfs, usesLfs } from '../../adapters/git/worktree-lfs.ts';
@@ -8,7 +6,8 @@ import { CONFIG_FILE, type Config, configSchema } from '../../core/config.ts';
 import { isInstallable, programOf } from '../../core/missing-program.ts';
 import type { Settings } from '../../core/settings.ts';
 import { projectCommands } from '../../producer/detect-checks.ts';
-import { parseConfig, readConfigFile } from '../../producer/read-config.ts';
+import { checkSkills, readProjectConfig } from '../../producer/project-config.ts';
+import { readConfigFile } from '../../producer/read-config.ts';
 import { type Finding, found, problemFrom } from './finding.ts';
 
 export interface ProjectOptions {
@@ -38,7 +37,8 @@ export async function examineProject(
     const mirror = await mirrors.open(repository.origin);
     const commit = await resolveBase(repository, mirror, undefined);
     findings.push(found('repository', 'ok', repository.checkout ?? repository.origin));
-    if (!given) await useConfig(() => readOwnConfig(repository.checkout, mirror, commit));
+    if (!given) await useConfig(() => readProjectConfig(repository.checkout, mirror, commit));
+    await checkSkills(mirror, commit, config).catch((error) => findings.push(problemFrom('config', error)));
     if ((await usesLfs(mirror, commit)) && !(await hasLfs(mirror.path))) {
       findings.push(
         found(
@@ -70,16 +70,6 @@ export async function examineProject(
     await mirrors.close();
   }
   return { config, findings };
-}
-
-async function readOwnConfig(
-  checkout: string | null,
-  mirror: Mirror,
-  commit: string,
-): Promise<Config | null> {
-  if (checkout) return readConfigFile(join(checkout, CONFIG_FILE), { optional: true });
-  const file = await mirror.readFile(commit, CONFIG_FILE);
-  return file && parseConfig(file.content, CONFIG_FILE);
 }
 
 function examineCommand(subject: string, command: string, { env }: Settings, afterSetup: boolean): Finding {

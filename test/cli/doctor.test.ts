@@ -1,3 +1,4 @@
+import { chmod } from 'node:fs/promises';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { says } from '../stand-ins/model/replies.ts';
@@ -38,6 +39,18 @@ test('every problem is reported at once, with no secret', async () => {
   ]);
   expect(stdout).not.toContain('wrong-dummy-key');
   expect(exitCode).toBe(1);
+});
+
+test.each([
+  ['2.37.9', 'problem'],
+  ['2.38.0 (Apple Git-1)', 'ok'],
+  ['3.0.0', 'ok'],
+])('git %s is %s', async (version, status) => {
+  const { path } = await createRepo({ git: `#!/bin/sh\necho 'git version ${version}'\n` });
+  await chmod(`${path}/git`, 0o755);
+  const { stdout } = await doctor(path, ['--json'], { PATH: path, ANTHROPIC_API_KEY: '' });
+  const remedy = status === 'ok' ? null : 'Install git 2.38 or later.';
+  expect(JSON.parse(stdout).findings[0]).toMatchObject({ subject: 'git', status, remedy });
 });
 
 test('a missing key and a bad config are named', async () => {
