@@ -3,6 +3,7 @@ import type { Assignment } from '../core/assignment.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { isLatestAttempt, listFailures } from './attempts.ts';
 import type { SpecRow } from './builds.ts';
+import { param, prepared } from './prepared.ts';
 import type { BuildRow } from './schema/builds.ts';
 import { type AttemptRow, attempts, dependencies, type TaskRow, tasks } from './schema/tasks.ts';
 import { candidates } from './schema/train.ts';
@@ -44,8 +45,8 @@ export async function readAssignment(
   };
 }
 
-async function readLanded(db: Db, task: TaskRow): Promise<Assignment['landed']> {
-  const rows = await db
+const selectLanded = prepared((db) =>
+  db
     .select({
       definition: tasks.definition,
       commit: candidates.commit,
@@ -56,8 +57,12 @@ async function readLanded(db: Db, task: TaskRow): Promise<Assignment['landed']> 
     .innerJoin(tasks, eq(tasks.key, dependencies.needsKey))
     .innerJoin(attempts, isLatestAttempt)
     .innerJoin(candidates, and(eq(candidates.attemptId, attempts.id), eq(candidates.round, attempts.round)))
-    .where(and(eq(dependencies.taskKey, task.key), isNotNull(tasks.commit)))
-    .orderBy(tasks.position);
+    .where(and(eq(dependencies.taskKey, param('key')), isNotNull(tasks.commit)))
+    .orderBy(tasks.position),
+);
+
+async function readLanded(db: Db, { key }: TaskRow): Promise<Assignment['landed']> {
+  const rows = await selectLanded(db, { key });
   return rows.map(({ definition: { id, title }, ...landed }) => ({ id, title, ...landed }));
 }
 

@@ -1,6 +1,7 @@
-import { and, eq, inArray } from 'drizzle-orm';
+import { and, eq, sql } from 'drizzle-orm';
 import type { Failure } from '../core/failure.ts';
 import type { AttemptState } from '../core/task-step.ts';
+import { param, prepared, preparedByFields } from './prepared.ts';
 import { builds } from './schema/builds.ts';
 import { type AttemptRow, attempts, type FailureRow, failures, tasks } from './schema/tasks.ts';
 import type { Db } from './store.ts';
@@ -8,28 +9,25 @@ import type { Db } from './store.ts';
 /** Joins a task to its latest attempt. */
 export const isLatestAttempt = and(eq(attempts.taskKey, tasks.key), eq(attempts.number, tasks.attempts));
 
-export async function insertAttempt(db: Db, attempt: typeof attempts.$inferInsert): Promise<void> {
-  await db.insert(attempts).values(attempt);
-}
+const insertRow = preparedByFields((db, attempt) => db.insert(attempts).values(attempt));
+const updateRow = preparedByFields((db, fields) =>
+  db
+    .update(attempts)
+    .set(fields)
+    .where(eq(attempts.id, param('which'))),
+);
 
-export async function updateAttempt(db: Db, id: number, fields: Partial<AttemptRow>): Promise<void> {
-  await db.update(attempts).set(fields).where(eq(attempts.id, id));
-}
-
-/** A task with its build and its latest attempt, whole. */
-export async function findLatestAttempt(db: Db, taskKey: number) {
-  const [row] = await db
+const selectLatest = prepared((db) =>
+  db
     .select({ build: builds, task: tasks, attempt: attempts })
     .from(tasks)
     .innerJoin(builds, eq(builds.id, tasks.buildId))
     .innerJoin(attempts, isLatestAttempt)
-    .where(eq(tasks.key, taskKey));
-  return row ?? null;
-}
+    .where(eq(tasks.key, param('taskKey'))),
+);
 
-/** The attempts in the given states, without their content. */
-export function listAttemptsIn(db: Db, buildId: string, states: AttemptState[]) {
-  return db
+const selectInStates = prepared((db) =>
+  db
     .select({
       id: attempts.id,
       taskKey: attempts.taskKey,
@@ -41,8 +39,32 @@ export function listAttemptsIn(db: Db, buildId: string, states: AttemptState[]) 
     })
     .from(attempts)
     .innerJoin(tasks, eq(tasks.key, attempts.taskKey))
-    .where(and(eq(attempts.buildId, buildId), inArray(attempts.state, states)))
-    .orderBy(tasks.position);
+    .where(
+      and(
+        eq(attempts.buildId, param('buildId')),
+        sql`${attempts.state} = any(string_to_array(${param('states')}, ','))`,
+      ),
+    )
+    .orderBy(tasks.position),
+);
+
+export async function insertAttempt(db: Db, attempt: typeof attempts.$inferInsert): Promise<void> {
+  await insertRow(db, attempt);
+}
+
+export async function updateAttempt(db: Db, id: number, fields: Partial<AttemptRow>): Promise<void> {
+  await updateRow(db, fields, { which: id });
+}
+
+/** A task with its build and its latest attempt, whole. */
+export async function findLatestAttempt(db: Db, taskKey: number) {
+  const [row] = await selectLatest(db, { taskKey });
+  return row ?? null;
+}
+
+/** The attempts in the given states, without their content. */
+export function listAttemptsIn(db: Db, buildId: string, states: AttemptState[]) {
+  return selectInStates(db, { buildId, states: states.join() });
 }
 
 export async function insertFailure(

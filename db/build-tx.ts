@@ -2,6 +2,7 @@ import { eq, sql } from 'drizzle-orm';
 import { chunk } from '../core/collections.ts';
 import { noSuchBuild } from '../core/errors.ts';
 import { EVENT_CHANNEL } from './channels.ts';
+import { param, prepared, preparedByFields } from './prepared.ts';
 import { type BuildRow, builds, events } from './schema/builds.ts';
 import type { Db } from './store.ts';
 
@@ -21,10 +22,24 @@ export interface BuildTx {
 /** Keeps a statement under Postgres's limit on parameters. */
 export const ROWS_PER_INSERT = 1000;
 
+/** Up to here, events go one to a statement, which is prepared. */
+const FEW_EVENTS = 8;
+
+const isBuild = eq(builds.id, param('buildId'));
+// "No key update" leaves other transactions free to insert rows that refer to the build.
+const lockBuild = prepared((db) => db.select().from(builds).where(isBuild).for('no key update'));
+const insertEvent = preparedByFields((db, event) => db.insert(events).values(event));
+const updateBuild = preparedByFields((db, fields) =>
+  db
+    .update(builds)
+    .set(fields)
+    .where(isBuild)
+    .returning({ notified: sql`pg_notify(${EVENT_CHANNEL}, ${builds.id})::text` }),
+);
+
 export function withBuild<T>(db: Db, buildId: string, act: (tx: BuildTx) => Promise<T>): Promise<T> {
   return db.transaction(async (tx) => {
-    // "No key update" leaves other transactions free to insert rows that refer to the build.
-    const [build] = await tx.select().from(builds).where(eq(builds.id, buildId)).for('no key update');
+    const [build] = await lockBuild(tx, { buildId });
     if (!build) throw noSuchBuild(buildId);
 
     const changed: Partial<BuildRow> = {};
@@ -44,14 +59,13 @@ export function withBuild<T>(db: Db, buildId: string, act: (tx: BuildTx) => Prom
       woken: new Set(),
     });
 
-    for (const batch of chunk(emitted, ROWS_PER_INSERT)) await tx.insert(events).values(batch);
-    if (Object.keys(changed).length > 0) {
-      await tx
-        .update(builds)
-        .set(changed)
-        .where(eq(builds.id, buildId))
-        .returning({ notified: sql`pg_notify(${EVENT_CHANNEL}, ${buildId})::text` });
-    }
+    // Sent together, they take one round trip.
+    await Promise.all([
+      ...(emitted.length <= FEW_EVENTS
+        ? emitted.map((event) => insertEvent(tx, event))
+        : chunk(emitted, ROWS_PER_INSERT).map((batch) => tx.insert(events).values(batch))),
+      Object.keys(changed).length > 0 && updateBuild(tx, changed, { buildId }),
+    ]);
     return result;
   });
 }

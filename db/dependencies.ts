@@ -2,6 +2,7 @@ import { and, eq, inArray, sql } from 'drizzle-orm';
 import { alias } from 'drizzle-orm/pg-core';
 import { chunk } from '../core/collections.ts';
 import { type BuildTx, ROWS_PER_INSERT } from './build-tx.ts';
+import { param, prepared } from './prepared.ts';
 import { dependencies, tasks } from './schema/tasks.ts';
 import type { Db } from './store.ts';
 import { listTasks, moveTasks } from './tasks.ts';
@@ -9,6 +10,17 @@ import { listTasks, moveTasks } from './tasks.ts';
 export type Dependency = typeof dependencies.$inferSelect;
 
 const needed = alias(tasks, 'needed');
+
+const needsIt = eq(dependencies.needsKey, param('key'));
+
+const selectDependents = prepared((db) => db.select().from(dependencies).where(needsIt));
+const lowerUnmet = prepared((db) =>
+  db
+    .update(tasks)
+    .set({ unmet: sql`${tasks.unmet} - 1` })
+    .from(dependencies)
+    .where(and(needsIt, eq(tasks.key, dependencies.taskKey))),
+);
 
 export async function insertDependencies(db: Db, rows: Dependency[]): Promise<void> {
   for (const batch of chunk(rows, ROWS_PER_INSERT)) await db.insert(dependencies).values(batch);
@@ -34,16 +46,12 @@ export function listDependencies(db: Db, buildId: string) {
 }
 
 export async function listDependents(db: Db, key: number): Promise<number[]> {
-  const rows = await db.select().from(dependencies).where(eq(dependencies.needsKey, key));
+  const rows = await selectDependents(db, { key });
   return rows.map(({ taskKey }) => taskKey);
 }
 
 export async function meetDependency(db: Db, key: number): Promise<void> {
-  await db
-    .update(tasks)
-    .set({ unmet: sql`${tasks.unmet} - 1` })
-    .from(dependencies)
-    .where(and(eq(dependencies.needsKey, key), eq(tasks.key, dependencies.taskKey)));
+  await lowerUnmet(db, { key });
 }
 
 /** Works out again what each task waits for and which are blocked, after tasks were added or reopened. */

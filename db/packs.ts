@@ -1,11 +1,14 @@
 import { and, eq } from 'drizzle-orm';
+import { preparedByFields } from './prepared.ts';
 import { packs } from './schema/train.ts';
 import type { Db } from './store.ts';
 
 export type PackRow = typeof packs.$inferSelect;
 
+const insertRow = preparedByFields((db, pack) => db.insert(packs).values(pack).onConflictDoNothing());
+
 export async function insertPack(db: Db, pack: PackRow): Promise<void> {
-  await db.insert(packs).values(pack).onConflictDoNothing();
+  await insertRow(db, pack);
 }
 
 export async function findPack(db: Db, buildId: string, commit: string): Promise<PackRow | null> {

@@ -1,14 +1,17 @@
 // The little that the light jobs need to know of a task, read in one query.
 import { and, eq, inArray, type SQL } from 'drizzle-orm';
 import { isLatestAttempt } from './attempts.ts';
+import { param, prepared } from './prepared.ts';
 import { builds } from './schema/builds.ts';
 import { attempts, tasks } from './schema/tasks.ts';
 import type { Db } from './store.ts';
 
 export type TaskState = Awaited<ReturnType<typeof selectStates>>[number];
 
+const selectByKey = prepared((db) => selectStates(db, eq(tasks.key, param('key'))));
+
 export async function findTaskState(db: Db, key: number): Promise<TaskState | null> {
-  const [state] = await selectStates(db, eq(tasks.key, key));
+  const [state] = await selectByKey(db, { key });
   return state ?? null;
 }
 

@@ -1,9 +1,10 @@
-import { and, arrayOverlaps, count, desc, eq, inArray, isNull, not, notInArray, sql } from 'drizzle-orm';
+import { and, count, desc, eq, inArray, isNull, notInArray, sql } from 'drizzle-orm';
 import type { TaskStatus } from '../core/build.ts';
 import { chunk } from '../core/collections.ts';
 import { NotFound } from '../core/errors.ts';
 import type { TaskCounts } from '../core/outcome.ts';
 import { ROWS_PER_INSERT } from './build-tx.ts';
+import { param, prepared, preparedByFields } from './prepared.ts';
 import { type TaskRow, tasks } from './schema/tasks.ts';
 import type { Db } from './store.ts';
 
@@ -22,6 +23,36 @@ export const NO_TASKS: TaskCounts = {
 
 export const tasksOf = (buildId: string) => and(eq(tasks.buildId, buildId), eq(tasks.retired, false));
 
+const updateRow = preparedByFields((db, fields) =>
+  db
+    .update(tasks)
+    .set(fields)
+    .where(eq(tasks.key, param('which'))),
+);
+
+const selectRunningPaths = prepared((db) =>
+  db
+    .select({ paths: tasks.paths })
+    .from(tasks)
+    .where(and(eq(tasks.buildId, param('buildId')), sql`${tasks.status} = 'running'`)),
+);
+
+const selectReady = prepared((db) =>
+  db
+    .select()
+    .from(tasks)
+    .where(
+      and(
+        eq(tasks.buildId, param('buildId')),
+        // Literals, so that a prepared statement can use the partial index.
+        sql`${tasks.status} = 'pending' and ${tasks.unmet} = 0`,
+        sql`not ${tasks.paths} && ${sql.param(param('busyPaths'), tasks.paths)}`,
+      ),
+    )
+    .orderBy(desc(tasks.rank), tasks.position)
+    .limit(param('limit')),
+);
+
 export async function insertTasks(db: Db, rows: NewTask[]): Promise<Map<string, number>> {
   const keys = new Map<string, number>();
   for (const batch of chunk(rows, ROWS_PER_INSERT)) {
@@ -32,7 +63,7 @@ export async function insertTasks(db: Db, rows: NewTask[]): Promise<Map<string, 
 }
 
 export async function updateTask(db: Db, key: number, fields: Partial<TaskRow>): Promise<void> {
-  await db.update(tasks).set(fields).where(eq(tasks.key, key));
+  await updateRow(db, fields, { which: key });
 }
 
 /** Moves every task that has one of the statuses, and returns them. */
@@ -100,10 +131,7 @@ export async function phaseGoesOn(db: Db, task: TaskRow, apartFrom: number[]): P
 }
 
 export function listRunningPaths(db: Db, buildId: string) {
-  return db
-    .select({ paths: tasks.paths })
-    .from(tasks)
-    .where(and(eq(tasks.buildId, buildId), eq(tasks.status, 'running')));
+  return selectRunningPaths(db, { buildId });
 }
 
 /** Tasks whose dependencies are met and that declare none of `busyPaths`, critical path first. */
@@ -113,17 +141,5 @@ export function listReadyTasks(
   busyPaths: string[],
   limit: number,
 ): Promise<TaskRow[]> {
-  return db
-    .select()
-    .from(tasks)
-    .where(
-      and(
-        eq(tasks.buildId, buildId),
-        // Literals, so that a prepared statement can use the partial index.
-        sql`${tasks.status} = 'pending' and ${tasks.unmet} = 0`,
-        busyPaths.length > 0 ? not(arrayOverlaps(tasks.paths, busyPaths)) : undefined,
-      ),
-    )
-    .orderBy(desc(tasks.rank), tasks.position)
-    .limit(limit);
+  return selectReady(db, { buildId, busyPaths, limit });
 }

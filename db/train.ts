@@ -1,5 +1,6 @@
-import { and, eq } from 'drizzle-orm';
+import { and, eq, sql } from 'drizzle-orm';
 import type { Car } from '../core/train.ts';
+import { param, prepared, preparedByFields } from './prepared.ts';
 import { checkpoints } from './schema/builds.ts';
 import { attempts, type TaskRow, tasks } from './schema/tasks.ts';
 import { type CandidateRow, candidates } from './schema/train.ts';
@@ -12,9 +13,8 @@ export interface TrainCar extends Car {
   attempt: { id: number; number: number; round: number };
 }
 
-/** The candidates on a build's train, in order. */
-export async function readTrain(db: Db, buildId: string): Promise<TrainCar[]> {
-  const rows = await db
+const selectTrain = prepared((db) =>
+  db
     .select({
       candidate: candidates,
       task: tasks,
@@ -23,9 +23,28 @@ export async function readTrain(db: Db, buildId: string): Promise<TrainCar[]> {
     .from(candidates)
     .innerJoin(attempts, eq(attempts.id, candidates.attemptId))
     .innerJoin(tasks, eq(tasks.key, attempts.taskKey))
-    .where(and(eq(candidates.buildId, buildId), eq(candidates.state, 'riding')))
-    .orderBy(candidates.id);
+    .where(and(eq(candidates.buildId, param('buildId')), sql`${candidates.state} = 'riding'`))
+    .orderBy(candidates.id),
+);
 
+const selectRow = prepared((db) =>
+  db
+    .select()
+    .from(candidates)
+    .where(and(eq(candidates.attemptId, param('id')), eq(candidates.round, param('round')))),
+);
+const insertRow = preparedByFields((db, candidate) => db.insert(candidates).values(candidate));
+const updateRow = preparedByFields((db, fields) =>
+  db
+    .update(candidates)
+    .set(fields)
+    .where(eq(candidates.id, param('which'))),
+);
+const insertCheckpointRow = preparedByFields((db, checkpoint) => db.insert(checkpoints).values(checkpoint));
+
+/** The candidates on a build's train, in order. */
+export async function readTrain(db: Db, buildId: string): Promise<TrainCar[]> {
+  const rows = await selectTrain(db, { buildId });
   return rows.map(({ candidate: { id, commit, parent, paths, verdicts, projectChecks }, task, attempt }) => ({
     id,
     commit,
@@ -43,22 +62,19 @@ export async function readTrain(db: Db, buildId: string): Promise<TrainCar[]> {
 }
 
 export async function insertCandidate(db: Db, candidate: typeof candidates.$inferInsert): Promise<void> {
-  await db.insert(candidates).values(candidate);
+  await insertRow(db, candidate);
 }
 
 export async function findCandidate(
   db: Db,
   attempt: { id: number; round: number },
 ): Promise<CandidateRow | null> {
-  const [candidate] = await db
-    .select()
-    .from(candidates)
-    .where(and(eq(candidates.attemptId, attempt.id), eq(candidates.round, attempt.round)));
+  const [candidate] = await selectRow(db, { id: attempt.id, round: attempt.round });
   return candidate ?? null;
 }
 
 export async function updateCandidate(db: Db, id: number, fields: Partial<CandidateRow>): Promise<void> {
-  await db.update(candidates).set(fields).where(eq(candidates.id, id));
+  await updateRow(db, fields, { which: id });
 }
 
 /** Takes an attempt's candidate off the train, if it has one there. */
@@ -70,5 +86,5 @@ export async function dropCandidate(db: Db, attemptId: number): Promise<void> {
 }
 
 export async function insertCheckpoint(db: Db, checkpoint: typeof checkpoints.$inferInsert): Promise<void> {
-  await db.insert(checkpoints).values(checkpoint);
+  await insertCheckpointRow(db, checkpoint);
 }

@@ -1,6 +1,7 @@
 import { and, eq, isNotNull, sql } from 'drizzle-orm';
-import { addSpend, type Spend } from '../../core/cost.ts';
+import { addSpend } from '../../core/cost.ts';
 import { withBuild } from '../build-tx.ts';
+import { param, prepared, preparedByFields } from '../prepared.ts';
 import { type CallRow, calls } from '../schema/model.ts';
 import { tasks } from '../schema/tasks.ts';
 import type { Db } from '../store.ts';
@@ -19,6 +20,23 @@ export interface Payer {
 
 const SUPERSEDED = "Another worker's reply to this turn was stored first.";
 
+const insertRow = preparedByFields((db, call) =>
+  db.insert(calls).values(call).onConflictDoNothing().returning({ id: calls.id }),
+);
+
+const chargeTask = prepared((db) =>
+  db
+    .update(tasks)
+    .set({
+      inputTokens: sql`${tasks.inputTokens} + ${param('inputTokens')}`,
+      outputTokens: sql`${tasks.outputTokens} + ${param('outputTokens')}`,
+      cacheReadTokens: sql`${tasks.cacheReadTokens} + ${param('cacheReadTokens')}`,
+      cacheWriteTokens: sql`${tasks.cacheWriteTokens} + ${param('cacheWriteTokens')}`,
+      costUsd: sql`${tasks.costUsd} + ${param('costUsd')}::double precision`,
+    })
+    .where(eq(tasks.key, param('taskKey'))),
+);
+
 /**
  * Stores a call and charges it, once, whatever has become of the build or of the caller's lease. Returns
  * the call that stands for the turn: this one, unless another's reply came first.
@@ -31,7 +49,7 @@ export function storeCall(db: Db, payer: Payer, call: Call): Promise<Call> {
     if (!isNew) return first ?? call;
 
     tx.update(addSpend(tx.build, call));
-    if (payer.task) await chargeTask(tx.db, payer.task.key, call);
+    if (payer.task) await chargeTask(tx.db, { ...call, taskKey: payer.task.key });
     if (tx.build.config.budgetUsd !== undefined) await releaseReservation(tx.db, payer.buildId, call.id);
 
     const { turn, inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens, costUsd, durationMs } = call;
@@ -50,9 +68,7 @@ export function storeCall(db: Db, payer: Payer, call: Call): Promise<Call> {
 }
 
 async function insertCall(db: Db, call: Call): Promise<boolean> {
-  const added = await discreetly(
-    db.insert(calls).values(call).onConflictDoNothing().returning({ id: calls.id }),
-  );
+  const added = await discreetly(insertRow(db, call));
   return added.length > 0;
 }
 
@@ -62,17 +78,4 @@ async function findTurn(db: Db, { conversationId, turn }: Call): Promise<Call | 
     .from(calls)
     .where(and(eq(calls.conversationId, conversationId), eq(calls.turn, turn), isNotNull(calls.reply)));
   return row;
-}
-
-async function chargeTask(db: Db, taskKey: number, spend: Spend): Promise<void> {
-  await db
-    .update(tasks)
-    .set({
-      inputTokens: sql`${tasks.inputTokens} + ${spend.inputTokens}`,
-      outputTokens: sql`${tasks.outputTokens} + ${spend.outputTokens}`,
-      cacheReadTokens: sql`${tasks.cacheReadTokens} + ${spend.cacheReadTokens}`,
-      cacheWriteTokens: sql`${tasks.cacheWriteTokens} + ${spend.cacheWriteTokens}`,
-      costUsd: sql`${tasks.costUsd} + ${spend.costUsd}::double precision`,
-    })
-    .where(eq(tasks.key, taskKey));
 }

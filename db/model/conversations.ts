@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { and, eq, type SQL, sql } from 'drizzle-orm';
 import type { UserBlock } from '../../core/messages.ts';
 import type { Outage } from '../../core/model-fault.ts';
+import { param, prepared, preparedByFields } from '../prepared.ts';
 import { type CallRow, calls, conversations, prefixes } from '../schema/model.ts';
 import type { Db } from '../store.ts';
 import { discreetly } from './discreet.ts';
@@ -24,12 +25,35 @@ export interface StoredConversation extends NewConversation {
   calls: CallRow[];
 }
 
-export function findConversation(db: Db, buildId: string, name: string): Promise<StoredConversation | null> {
-  return selectConversation(db, and(eq(conversations.buildId, buildId), eq(conversations.name, name)));
+const selectByName = prepared((db) =>
+  selectWithPrefix(
+    db,
+    and(
+      eq(conversations.buildId, param('buildId')),
+      eq(conversations.name, sql.param(param('name'), conversations.name)),
+    ),
+  ),
+);
+const selectPrefix = prepared((db) =>
+  db
+    .select({ hash: prefixes.hash })
+    .from(prefixes)
+    .where(and(eq(prefixes.buildId, param('buildId')), eq(prefixes.hash, param('hash')))),
+);
+const insertRow = preparedByFields((db, row) =>
+  db.insert(conversations).values(row).onConflictDoNothing().returning({ id: conversations.id }),
+);
+
+export async function findConversation(
+  db: Db,
+  buildId: string,
+  name: string,
+): Promise<StoredConversation | null> {
+  return withCalls(db, await selectByName(db, { buildId, name }));
 }
 
-export function findAttemptConversation(db: Db, attemptId: number): Promise<StoredConversation | null> {
-  return selectConversation(db, eq(conversations.attemptId, attemptId));
+export async function findAttemptConversation(db: Db, attemptId: number): Promise<StoredConversation | null> {
+  return withCalls(db, await selectWithPrefix(db, eq(conversations.attemptId, attemptId)));
 }
 
 /** Of two workers that race to start a conversation, both get the first one's. */
@@ -40,16 +64,10 @@ export async function startConversation(db: Db, start: NewConversation): Promise
     .update(JSON.stringify([model, system]))
     .digest('hex');
   // Asking first spares sending the same long prompt for every task.
-  if ((await db.$count(prefixes, and(eq(prefixes.buildId, buildId), eq(prefixes.hash, hash)))) === 0) {
+  if ((await selectPrefix(db, { buildId, hash })).length === 0) {
     await discreetly(db.insert(prefixes).values({ buildId, hash, system }).onConflictDoNothing());
   }
-  const [added] = await discreetly(
-    db
-      .insert(conversations)
-      .values({ ...fields, prefixHash: hash })
-      .onConflictDoNothing()
-      .returning({ id: conversations.id }),
-  );
+  const [added] = await discreetly(insertRow(db, { ...fields, prefixHash: hash }));
   if (added) return { ...start, id: added.id, prefixHash: hash, outageEpoch: null, calls: [] };
   return (await findConversation(db, buildId, name)) ?? startConversation(db, start);
 }
@@ -84,8 +102,8 @@ export async function switchModel(db: Db, conversationId: number, model: string)
   await db.update(conversations).set({ model }).where(eq(conversations.id, conversationId));
 }
 
-async function selectConversation(db: Db, which: SQL | undefined): Promise<StoredConversation | null> {
-  const [row] = await db
+function selectWithPrefix(db: Db, which: SQL | undefined) {
+  return db
     .select({ conversation: conversations, system: prefixes.system })
     .from(conversations)
     .innerJoin(
@@ -93,6 +111,12 @@ async function selectConversation(db: Db, which: SQL | undefined): Promise<Store
       and(eq(prefixes.buildId, conversations.buildId), eq(prefixes.hash, conversations.prefixHash)),
     )
     .where(which);
+}
+
+async function withCalls(
+  db: Db,
+  [row]: Awaited<ReturnType<typeof selectWithPrefix>>,
+): Promise<StoredConversation | null> {
   if (!row) return null;
   const made = await db
     .select()

@@ -1,4 +1,5 @@
 import { and, eq, gt, type SQLWrapper, sql } from 'drizzle-orm';
+import { param, prepared } from '../prepared.ts';
 import { throttles } from '../schema/model.ts';
 import type { Db } from '../store.ts';
 import { fromNow } from '../time.ts';
@@ -8,11 +9,15 @@ export interface Pause {
   remainingMs: number;
 }
 
-export async function readPause(db: Db, queuePrefix: string): Promise<Pause | null> {
-  const [row] = await db
+const selectPause = prepared((db) =>
+  db
     .select({ reason: throttles.pauseReason, remainingMs: msUntil(throttles.pausedUntil) })
     .from(throttles)
-    .where(and(eq(throttles.queuePrefix, queuePrefix), gt(throttles.pausedUntil, fromNow(0))));
+    .where(and(eq(throttles.queuePrefix, param('queuePrefix')), gt(throttles.pausedUntil, fromNow(0)))),
+);
+
+export async function readPause(db: Db, queuePrefix: string): Promise<Pause | null> {
+  const [row] = await selectPause(db, { queuePrefix });
   return row ? { reason: row.reason ?? '', remainingMs: row.remainingMs } : null;
 }
 
