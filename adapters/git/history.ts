@@ -1,4 +1,5 @@
 import { NO_COMMIT } from '../../core/change.ts';
+import { DIFF_TREE } from './differ.ts';
 import { encodePack } from './encoding.ts';
 import { objectsAdded } from './files.ts';
 import type { RangeStats } from './mirror.ts';
@@ -33,9 +34,8 @@ export async function diffCommits(
 ): Promise<string> {
   const trees = await Promise.all([treeOf(objects, from), treeOf(objects, to)]);
   if (trees[0] === trees[1]) return '';
-  return (
-    await gitBytes(['diff-tree', '-r', '--find-renames', format, ...trees], { cwd: objects.path })
-  ).toString();
+  const patch = format === '--patch' ? await objects.differ.patch(...trees) : null;
+  return patch ?? (await gitBytes([...DIFF_TREE, format, ...trees], { cwd: objects.path })).toString();
 }
 
 export async function statsOf(objects: Objects, from: string, to: string): Promise<RangeStats> {

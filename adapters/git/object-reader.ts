@@ -1,6 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { Socket } from 'node:net';
-import { startGit } from './run.ts';
+import { holdOpen, startGit } from './run.ts';
 
 interface Request {
   command: 'info' | 'contents';
@@ -116,12 +115,4 @@ export function checkOid(text: string): string {
 
 function notAnOid(text: string): Error {
   return new Error(`Expected a git object id of 40 hexadecimal digits, but got ${JSON.stringify(text)}.`);
-}
-
-function holdOpen(child: ChildProcessWithoutNullStreams, hold: boolean): void {
-  const sockets = [child.stdin, child.stdout, child.stderr].filter((stream) => stream instanceof Socket);
-  for (const handle of [child, ...sockets]) {
-    if (hold) handle.ref();
-    else handle.unref();
-  }
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { NO_COMMIT } from '../../core/change.ts';
 import { writeAtomically } from './atomic-file.ts';
+import { Differ } from './differ.ts';
 import { type Commit, encodeLoose, type GitObject, parseCommit } from './encoding.ts';
 import { ObjectReader } from './object-reader.ts';
 import { EMPTY_TREE, parseTree, type Tree } from './tree.ts';
@@ -10,6 +11,7 @@ import { EMPTY_TREE, parseTree, type Tree } from './tree.ts';
 /** The objects of one mirror. */
 export interface Objects {
   readonly path: string;
+  readonly differ: Differ;
   /** Null if there is no such object. */
   typeOf(oid: string): Promise<string | null>;
   read(type: GitObject['type'], oid: string): Promise<GitObject>;
@@ -31,6 +33,7 @@ let opened = 0;
 
 export function openObjects(path: string): Objects {
   const reader = new ObjectReader(path);
+  const differ = new Differ(path);
   const scope = `${opened++}:`;
 
   async function read(type: GitObject['type'], oid: string): Promise<GitObject> {
@@ -56,6 +59,7 @@ export function openObjects(path: string): Objects {
 
   return {
     path,
+    differ,
     read,
     typeOf: async (oid) => (await reader.ask('info', oid))?.type ?? null,
     async readCommit(oid) {
@@ -74,7 +78,10 @@ export function openObjects(path: string): Objects {
         if (object.type === 'commit') cacheCommit(object);
       }
     },
-    close: () => reader.close(),
+    close() {
+      reader.close();
+      differ.close();
+    },
   };
 }
 

@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { Socket } from 'node:net';
 import { execa } from 'execa';
 import { BuildStop } from '../../core/errors.ts';
 import { type EnvironmentOptions, environmentFor } from './environment.ts';
@@ -75,6 +76,15 @@ export function startGit(
   options: EnvironmentOptions & { cwd: string },
 ): ChildProcessWithoutNullStreams {
   return spawn('git', args, { cwd: options.cwd, env: environmentFor(options) });
+}
+
+/** Says whether a git that stays alive keeps this process from ending. */
+export function holdOpen(child: ChildProcessWithoutNullStreams, hold: boolean): void {
+  const sockets = [child.stdin, child.stdout, child.stderr].filter((stream) => stream instanceof Socket);
+  for (const handle of [child, ...sockets]) {
+    if (hold) handle.ref();
+    else handle.unref();
+  }
 }
 
 export function diskIsFull(path: string): BuildStop {
