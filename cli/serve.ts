@@ -3,7 +3,7 @@ import { SHARED_PREFIX } from '../adapters/queue/queues.ts';
 import { checkAddress } from '../dashboards/access/guard.ts';
 import { startDashboard } from '../dashboards/server.ts';
 import { type PodOptions, type RunningPod, startPod } from '../processors/pod.ts';
-import { readConfigFile } from '../producer/read-config.ts';
+import { readServerConfig } from '../producer/modification-profiles.ts';
 import { wholeNumber } from './options.ts';
 import { chooseStages, createLog, untilSignalled } from './pod.ts';
 import { type Session, withSession } from './session.ts';
@@ -22,7 +22,7 @@ export function define(command: Command): void {
   command
     .option('--host <host>', 'the address to listen on; any but loopback needs SPECMILL_TOKEN', '127.0.0.1')
     .option('--port <port>', 'the port to listen on; 0 takes a free one', wholeNumber(0, 65_535), 3000)
-    .option('--config <file>', 'the config of builds whose repository has none')
+    .option('--config <file>', 'the profiles, and the config of builds whose repository has none')
     .action((flags: Flags) => withSession('serve', (session) => serve(session, flags)));
 }
 
@@ -30,11 +30,11 @@ async function serve({ settings, mirrors, openStore }: Session, flags: Flags): P
   const { host, port } = flags;
   // Opening the store can mean a long wait for its lock, so what can be refused is refused first.
   checkAddress(host, settings.token);
-  const config = flags.config === undefined ? null : await readConfigFile(flags.config, { optional: false });
+  const configured = flags.config === undefined ? {} : await readServerConfig(flags.config);
   const parts = { settings, mirrors, log: createLog(settings), store: await openStore() };
   const signalled = untilSignalled();
 
-  const dashboard = await startDashboard({ ...parts, host, port, config: config ?? undefined });
+  const dashboard = await startDashboard({ ...parts, host, port, ...configured });
   try {
     const pod = parts.store.mode === 'embedded' ? await startWorkers(parts) : null;
     print(`Builds  ${dashboard.url}/\nQueues  ${dashboard.url}/queues`);

@@ -18,6 +18,7 @@ export const failureSchema = z.object({
     'declined',
     'no-change',
     'guard',
+    'structure',
     'path',
     'provider',
     'agent',

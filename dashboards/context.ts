@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import type { Mirrors } from '../adapters/git/mirror.ts';
 import type { Config } from '../core/config.ts';
+import type { Profile } from '../core/profile.ts';
 import type { Settings } from '../core/settings.ts';
 import type { Store } from '../db/store.ts';
 
@@ -12,6 +13,8 @@ export interface Context {
   log: Logger;
   /** For builds that the server starts in a repository with no config of its own. */
   config?: Config | undefined;
+  /** The kinds of modification that A2A offers. */
+  profiles?: Profile[] | undefined;
   /** Whose queues it shows. What it starts or revives always goes to the shared pools, which outlive a `run`. */
   queuePrefix: string;
 }

@@ -1,6 +1,7 @@
 import { createServer } from 'node:http';
 import express, { type Express } from 'express';
 import { SHARED_PREFIX } from '../adapters/queue/queues.ts';
+import { routeA2a } from './a2a/router.ts';
 import { checkAddress } from './access/guard.ts';
 import { setSafetyHeaders } from './access/policy.ts';
 import { routeAccess } from './access/routes.ts';
@@ -44,6 +45,7 @@ function createApp(context: Context): Express {
   // Whatever is in this list is behind the token and the checks of Origin and Host.
   const guarded = [
     routeApi(context),
+    routeA2a(context),
     routeMetrics(store, queuePrefix),
     routeBoard(store.queues(queuePrefix)),
     routePages(),

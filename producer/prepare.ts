@@ -1,4 +1,4 @@
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { Mirror, Mirrors } from '../adapters/git/mirror.ts';
 import {
   checkBranchName,
@@ -9,18 +9,22 @@ import {
   uncommittedChange,
 } from '../adapters/git/source.ts';
 import { type BuildOptions, type BuildOptionsInput, buildOptionsSchema } from '../core/build-options.ts';
-import { CONFIG_FILE, type Config, configSchema } from '../core/config.ts';
+import { type Config, configSchema } from '../core/config.ts';
+import type { PullRequestTarget } from '../core/delivery.ts';
 import { Refusal } from '../core/errors.ts';
 import { branchOf } from '../core/names.ts';
 import type { Plan, Spec } from '../core/plan.ts';
 import type { PackRow } from '../db/packs.ts';
 import { projectCommands } from './detect-checks.ts';
 import { parsePlan } from './plan/parse.ts';
-import { parseConfig, readConfigFile } from './read-config.ts';
+import { checkSkills, readProjectConfig } from './project-config.ts';
+import { readConfigFile } from './read-config.ts';
 import { skipReasons } from './select-tasks.ts';
 
 export interface BuildRequest {
   spec: Spec;
+  /** Given where the spec is not a plan to be read. */
+  plan?: Plan;
   options: BuildOptionsInput;
   /** What relative paths in the options start from. */
   cwd: string;
@@ -43,6 +47,7 @@ export interface PreparedBuild {
   snapshot: Omit<PackRow, 'buildId'> | null;
   /** A branch of the origin that is in the way of this one. */
   takenBy: string | null;
+  pullTarget?: PullRequestTarget | null;
   project: { checks: string[]; setup: string[] };
   warnings: string[];
 }
@@ -61,12 +66,14 @@ export async function prepareBuild(mirrors: Mirrors, request: BuildRequest): Pro
   if (config.budgetUsd !== undefined && !options.external) {
     (await import('../adapters/model/prices.ts')).refuseUnpricedBudget(config);
   }
-  const plan = parsePlan(spec.text, {
-    path: spec.path,
-    dialect: options.dialect,
-    tag: options.tag,
-    levels: config.levels,
-  });
+  const plan =
+    request.plan ??
+    parsePlan(spec.text, {
+      path: spec.path,
+      dialect: options.dialect,
+      tag: options.tag,
+      levels: config.levels,
+    });
   const skips = skipReasons(plan, options);
 
   const branch = branchOf(plan.title, options);
@@ -76,6 +83,7 @@ export async function prepareBuild(mirrors: Mirrors, request: BuildRequest): Pro
 
   const { snapshot, warnings } = await readWorkInProgress(repository, mirror, head, options);
   const baseCommit = snapshot?.commit ?? head;
+  await checkSkills(mirror, baseCommit, config);
   return {
     spec,
     plan,
@@ -87,6 +95,7 @@ export async function prepareBuild(mirrors: Mirrors, request: BuildRequest): Pro
     baseCommit,
     snapshot,
     takenBy,
+    pullTarget: await findPullTarget(repository, head, options),
     project: await projectCommands(mirror, baseCommit, config),
     warnings: [...plan.warnings, ...warnings],
   };
@@ -112,15 +121,10 @@ async function findConfig(
   commit: string,
 ): Promise<Config> {
   const named = request.options.config;
-  let config: Config | null;
-  if (named !== undefined) {
-    config = await readConfigFile(resolve(request.cwd, named), { optional: false });
-  } else if (checkout !== null) {
-    config = await readConfigFile(join(checkout, CONFIG_FILE), { optional: true });
-  } else {
-    const file = await mirror.readFile(commit, CONFIG_FILE);
-    config = file && parseConfig(file.content, CONFIG_FILE);
-  }
+  const config =
+    named === undefined
+      ? await readProjectConfig(checkout, mirror, commit)
+      : await readConfigFile(resolve(request.cwd, named), { optional: false });
   return config ?? request.baseConfig ?? configSchema.parse({});
 }
 

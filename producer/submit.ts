@@ -9,7 +9,7 @@ import { insertDependencies } from '../db/dependencies.ts';
 import { touchFlow } from '../db/flows.ts';
 import { insertPack } from '../db/packs.ts';
 import type { BuildRow } from '../db/schema/builds.ts';
-import type { Store } from '../db/store.ts';
+import type { Db, Store } from '../db/store.ts';
 import { insertTasks } from '../db/tasks.ts';
 import { warn } from '../db/warnings.ts';
 import { addFlow } from './flow.ts';
@@ -22,6 +22,8 @@ export interface Submission {
   queuePrefix: string;
   /** A second submission with the same key gives the first one's build. */
   idempotencyKey?: string | undefined;
+  /** Stores what must be there before the build's first job runs. */
+  storeAlso?: (db: Db) => Promise<void>;
 }
 
 /** Stores a build, then adds its flow, and returns its id. */
@@ -51,6 +53,7 @@ export async function submitBuild(
       createdAt: new Date(),
       ...(nothingToDo && { status: 'completed', endedAt: new Date() }),
     });
+    if (inserted) await submission.storeAlso?.(db);
     return inserted ? withBuild(db, id, (tx) => storePlan(tx, prepared)) : null;
   });
 

@@ -11,6 +11,7 @@ import type { Pod } from '../stage-run.ts';
 import { PUSH } from './advance.ts';
 import { nextDelivery } from './deliver.ts';
 import { endBuild } from './end-build.ts';
+import { wordOutcome } from './end-modification.ts';
 import { applyJudgement, readJudgement } from './judge.ts';
 import { type HeldJob, park, runChild, waitForChildren } from './park.ts';
 
@@ -47,10 +48,10 @@ async function nextStep(db: Db, build: BuildRow): Promise<Errand | 'judge' | 'en
   return (await nextDelivery(db, build, await readOutcome(db, build))) ?? 'end';
 }
 
-function finish({ db }: Pod, { id, epoch }: BuildRow): Promise<void> {
+function finish({ db, log }: Pod, { id, epoch }: BuildRow): Promise<void> {
   return withBuild(db, id, async (tx) => {
     if (!isActive(tx.build.status) || tx.build.epoch !== epoch) return;
-    await endBuild(tx, await readOutcome(tx.db, tx.build));
+    await endBuild(tx, await wordOutcome(tx, log, await readOutcome(tx.db, tx.build)));
   });
 }
 

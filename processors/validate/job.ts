@@ -10,6 +10,7 @@ import { updateAttempt } from '../../db/attempts.ts';
 import { saveBuildCheck } from '../../db/build-checks.ts';
 import type { BuildTx } from '../../db/build-tx.ts';
 import { takeCheckPlace } from '../../db/leases.ts';
+import { findModification } from '../../db/modifications.ts';
 import type { CandidateRow } from '../../db/schema/train.ts';
 import { countTasks, listTasks } from '../../db/tasks.ts';
 import { findCandidate, updateCandidate } from '../../db/train.ts';
@@ -17,6 +18,7 @@ import { warn } from '../../db/warnings.ts';
 import { failAttempt } from '../conduct/attempts.ts';
 import type { AttemptJob, Pool, StageJob } from '../stage-run.ts';
 import { type Checker, openChecker } from './checker.ts';
+import { inputsOf, outputsOf, readResult, refuseRed, refuseUnparsed } from './modification.ts';
 
 /** A lockfile that set-up rewrites differently every time is then checked as it is. */
 const MAX_AMENDMENTS = 3;
@@ -44,7 +46,10 @@ async function checkCandidate(checker: Checker, job: AttemptJob): Promise<void> 
     tx.emit('candidate.checking', task.taskId, { attempt: attempt.number });
   });
 
+  const modification = await findModification(job.pod.db, job.build);
   const outcome = await checker.check(job, {
+    ...inputsOf(modification),
+    ...outputsOf(modification),
     purpose: 'candidate',
     commit: candidate.commit,
     parent: candidate.parent,
@@ -57,7 +62,12 @@ async function checkCandidate(checker: Checker, job: AttemptJob): Promise<void> 
   if (outcome.type === 'amended') return amend(job, candidate, outcome.files);
 
   const { verdicts } = outcome;
+  const storeResult =
+    modification && verdicts.every(({ passed }) => passed)
+      ? await readResult(job, modification, { ...outcome, commit: candidate.commit })
+      : null;
   await job.conclude(async (tx) => {
+    await storeResult?.(tx);
     await updateCandidate(tx.db, candidate.id, { verdicts, checkedAt: new Date() });
     await updateAttempt(tx.db, attempt.id, { state: 'checked' });
     tx.emit('candidate.checked', task.taskId, { attempt: attempt.number, checks: inBrief(verdicts) });
@@ -98,7 +108,10 @@ async function amend(job: AttemptJob, candidate: CandidateRow, amendment: FileEd
 async function checkBaseline(checker: Checker, job: StageJob): Promise<void> {
   const { build } = job;
   if (build.ledger !== null) return;
+  const modification = await findModification(job.pod.db, build);
+  if (await refuseUnparsed(job, modification)) return;
   const verdicts = await checkHead(checker, job, 'baseline', []);
+  if (await refuseRed(job, modification, verdicts)) return;
   const { running } = await countTasks(job.pod.db, build.id);
   await job.conclude(async (tx) => {
     await saveBuildCheck(tx.db, {
@@ -136,6 +149,7 @@ async function checkHead(
 ): Promise<Verdict[]> {
   await job.record((tx) => takePlace(tx, job));
   const outcome = await checker.check(job, {
+    ...inputsOf(await findModification(job.pod.db, job.build)),
     purpose,
     commit: job.build.headCommit,
     parent: null,

@@ -6,6 +6,7 @@ import { headAndTail } from '../../core/text.ts';
 import { updateAttempt } from '../../db/attempts.ts';
 import type { BuildTx } from '../../db/build-tx.ts';
 import { getBuild } from '../../db/builds.ts';
+import { findModification } from '../../db/modifications.ts';
 import { insertPack } from '../../db/packs.ts';
 import { phaseGoesOn } from '../../db/tasks.ts';
 import { insertCandidate, readTrain, type TrainCar } from '../../db/train.ts';
@@ -14,6 +15,7 @@ import { projectCommands } from '../../producer/detect-checks.ts';
 import { decide } from '../conduct/advance.ts';
 import { failAttempt } from '../conduct/attempts.ts';
 import { inspectChange } from '../guard-change.ts';
+import { inspectModified } from '../inspect-modification.ts';
 import type { AttemptJob } from '../stage-run.ts';
 
 const MAX_DIFF_BYTES = 1 << 20;
@@ -30,13 +32,18 @@ export async function writeCandidate(job: AttemptJob): Promise<void> {
 
   const project = await projectCommands(mirror, change.base, build.config);
   const checks = [...task.definition.checks.map(({ command }) => command), ...project.checks];
-  const { failure, warnings } = await inspectChange(mirror, change, {
+  const { failure: refusal, warnings } = await inspectChange(mirror, change, {
     task: task.definition,
     config: build.config,
     checks,
   });
+  const modification = await findModification(job.pod.db, build);
+  const failure =
+    refusal ??
+    (modification && (await inspectModified(mirror, { change, summary: attempt.summary }, modification)));
   if (failure) {
-    const detail = `${failure.detail}\n\nNone of this attempt's edits were kept.`.trimStart();
+    const note = failure.cause === 'no-change' ? '' : "None of this attempt's edits were kept.";
+    const detail = [failure.detail, note].filter(Boolean).join('\n\n');
     return reject(job, mirror, change, { ...failure, detail });
   }
 

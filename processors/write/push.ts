@@ -1,5 +1,6 @@
 import type { Mirror } from '../../adapters/git/mirror.ts';
 import { NO_COMMIT } from '../../core/change.ts';
+import { NO_REPOSITORY } from '../../core/modification.ts';
 import type { TrainDecision } from '../../core/train.ts';
 import { updateAttempt } from '../../db/attempts.ts';
 import type { BuildTx } from '../../db/build-tx.ts';
@@ -22,7 +23,7 @@ export async function pushBranch(job: StageJob): Promise<void> {
   const target = land.at(-1)?.car.commit ?? build.headCommit;
   if (land.length === 0 && !build.unsynced) return;
   if (build.unsynced) await pullReviewersCommits(job);
-  if (build.options.squash) return landPrivately(job, land);
+  if (build.options.squash || build.repo === NO_REPOSITORY) return landPrivately(job, land);
 
   const mirror = await job.mirrorWith(target);
   const tip = await moveBranch(job, mirror, target, land.length > 0);
@@ -36,10 +37,10 @@ export async function pushBranch(job: StageJob): Promise<void> {
   });
 }
 
-/** With `--squash`, a landing is only a record. After a resume, the branch is looked at first. */
+/** With `--squash` or no repository, a landing is only a record. A resume looks at any branch first. */
 async function landPrivately(job: StageJob, land: Landing[]): Promise<void> {
-  const { unsynced, epoch } = job.build;
-  const moved = unsynced ? (await lookAtBranch(job)).record : null;
+  const { unsynced, epoch, repo } = job.build;
+  const moved = unsynced && repo !== NO_REPOSITORY ? (await lookAtBranch(job)).record : null;
   await job.conclude(async (tx) => {
     if (moved) await moved(tx);
     else for (const landing of land) await recordLanding(tx, landing);

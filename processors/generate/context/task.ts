@@ -1,7 +1,7 @@
 import type { Assignment } from '../../../core/assignment.ts';
 import { bullets, readInstructions, render, type Section } from './section.ts';
 
-const ROLES = ['improve', 'refine', 'readme', 'visual'];
+const ROLES = ['improve', 'refine', 'readme', 'visual', 'modify'];
 
 /** The task itself, which is never cut. */
 export function describeTask({ task, build, hint, projectChecks }: Assignment): string {

@@ -1,0 +1,32 @@
+import type { RequestHandler } from 'express';
+import { z } from 'zod';
+
+const object = z.record(z.string(), z.unknown());
+
+const bodySchema = z.looseObject({
+  message: z.looseObject({ parts: z.array(object).optional(), content: z.array(object).optional() }),
+});
+
+/**
+ * A2A 0.3 spells a message one way over REST (`content`, `ROLE_USER`, `data.data`) and another over JSON-RPC
+ * (`parts`, `user`, `data`). Most examples show the second, which the SDK would read as an empty message.
+ */
+export const acceptJsonRpcSpelling: RequestHandler = (request, _response, next) => {
+  const { data: body } = bodySchema.safeParse(request.body);
+  if (body && isLegacy(request.get('a2a-version'))) {
+    const { parts = [], content = parts, role = 'user', ...message } = body.message;
+    const nested = content.map((part) =>
+      object.safeParse(part.data).data?.type === undefined ? part : { data: { data: part.data } },
+    );
+    request.body = {
+      ...body,
+      message: { ...message, role: role === 'user' ? 'ROLE_USER' : role, content: nested },
+    };
+  }
+  next();
+};
+
+/** A request that names no version is 0.3. */
+export function isLegacy(version: string | undefined): boolean {
+  return !version || version.startsWith('0.');
+}

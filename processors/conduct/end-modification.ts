@@ -1,0 +1,52 @@
+import type { Logger } from 'pino';
+import type { BuildStatus } from '../../core/build.ts';
+import { describeFailure } from '../../core/failure.ts';
+import { excerptOf, headlineOf, type Modification } from '../../core/modification.ts';
+import { headAndTail } from '../../core/text.ts';
+import { listFailures } from '../../db/attempts.ts';
+import type { BuildTx } from '../../db/build-tx.ts';
+import { findModification } from '../../db/modifications.ts';
+import { listTasks } from '../../db/tasks.ts';
+
+const MAX_DETAIL_BYTES = 8000;
+
+interface Outcome {
+  status: BuildStatus;
+  error: string | null;
+}
+
+/** Logs how a modification ends, and says in its own words why it failed. Other builds pass through. */
+export async function wordOutcome(tx: BuildTx, log: Logger, outcome: Outcome): Promise<Outcome> {
+  const modification = await findModification(tx.db, tx.build);
+  if (!modification) return outcome;
+  const [stuck] = await listTasks(tx.db, tx.build.id, ['failed', 'escalated']);
+  const failure = stuck && (await listFailures(tx.db, stuck.key)).at(-1)?.failure;
+  logEnd(tx, log, modification, { status: outcome.status, cause: failure?.cause });
+  if (!failure) return outcome;
+  return { ...outcome, error: explain(headlineOf(failure, modification.wording), describeFailure(failure)) };
+}
+
+/** The outcome of a modification whose original has these faults. */
+export function wordBroken(tx: BuildTx, log: Logger, modification: Modification, faults: string): Outcome {
+  logEnd(tx, log, modification, { status: 'failed', cause: 'broken' });
+  const remedy = 'Mend that first, or go ahead with --allow-broken ("allowBroken": true in a request).';
+  return { status: 'failed', error: explain(modification.wording.broken, `${faults}\n\n${remedy}`) };
+}
+
+function explain(headline: string | null, details: string): string {
+  return [headline, headAndTail(details, MAX_DETAIL_BYTES)].filter(Boolean).join('\n\n');
+}
+
+/** A failure's own text can quote the code, so only its cause is logged. */
+function logEnd(
+  { build }: BuildTx,
+  log: Logger,
+  { instruction, profile }: Modification,
+  ending: { status: BuildStatus; cause: string | undefined },
+): void {
+  const ms = Date.now() - build.createdAt.getTime();
+  log.info(
+    { buildId: build.id, instruction: excerptOf(instruction), profile, ...ending, ms },
+    'modification ended',
+  );
+}

@@ -1,0 +1,70 @@
+// What the validate stage does differently for a modification.
+import { CONSTRAINTS_VARIABLE, type Modification, NO_REPOSITORY } from '../../core/modification.ts';
+import { describeVerdicts, type Verdict } from '../../core/verdict.ts';
+import { saveBuildCheck } from '../../db/build-checks.ts';
+import type { BuildTx } from '../../db/build-tx.ts';
+import { type ResultFile, replaceResultFiles } from '../../db/modifications.ts';
+import { warn } from '../../db/warnings.ts';
+import { endBuild } from '../conduct/end-build.ts';
+import { wordBroken } from '../conduct/end-modification.ts';
+import { inspectOriginal } from '../inspect-modification.ts';
+import type { StageJob } from '../stage-run.ts';
+import type { Artifact, CheckRequest } from './request.ts';
+
+/** The file is there even with no constraints, so that a check need not ask. */
+export function inputsOf(modification: Modification | null): Pick<CheckRequest, 'inputs'> {
+  if (!modification) return {};
+  return { inputs: { [CONSTRAINTS_VARIABLE]: JSON.stringify(modification.constraints ?? {}) } };
+}
+
+export function outputsOf(modification: Modification | null): Pick<CheckRequest, 'collect'> {
+  return modification?.outputs.length ? { collect: modification.outputs } : {};
+}
+
+/** True if it ended the build because the original does not parse. */
+export async function refuseUnparsed(job: StageJob, modification: Modification | null): Promise<boolean> {
+  if (!modification || modification.allowBroken) return false;
+  const { baseCommit } = job.build;
+  const faults = await inspectOriginal(await job.mirrorWith(baseCommit), baseCommit, modification.paths);
+  if (faults.length > 0) await endAsBroken(job, modification, faults.join('\n'));
+  return faults.length > 0;
+}
+
+/** True if it ended the build because the original fails a check. */
+export async function refuseRed(
+  job: StageJob,
+  modification: Modification | null,
+  baseline: Verdict[],
+): Promise<boolean> {
+  const red = baseline.filter(({ passed }) => !passed);
+  if (!modification || modification.allowBroken || red.length === 0) return false;
+  await endAsBroken(job, modification, describeVerdicts(red));
+  return true;
+}
+
+/** Reads the result of a candidate that passed every check, and returns the step that stores it. */
+export async function readResult(
+  job: StageJob,
+  { paths, outputs }: Modification,
+  { commit, verdicts, artifacts = [] }: { commit: string; verdicts: Verdict[]; artifacts?: Artifact[] },
+): Promise<(tx: BuildTx) => Promise<void>> {
+  const { build } = job;
+  const files: ResultFile[] = artifacts.map((artifact) => ({ role: 'output', ...artifact }));
+  for (const path of build.repo === NO_REPOSITORY ? paths : []) {
+    const file = await (await job.mirrorWith(commit)).readFile(commit, path);
+    if (file) files.push({ role: 'code', path, content: file.content });
+  }
+  return async (tx) => {
+    await replaceResultFiles(tx.db, build.id, files);
+    // The only candidate is the tip once it lands, and these are all the checks that the build has.
+    await saveBuildCheck(tx.db, { buildId: build.id, purpose: 'final', commit, verdicts });
+    if (outputs.length > 0 && artifacts.length === 0) {
+      await warn(tx, `The checks wrote no file of at most 20 MB that matches ${outputs.join(', ')}.`);
+    }
+  };
+}
+
+/** The build is left with no ledger, so its task is never admitted and a resume looks at the original again. */
+function endAsBroken(job: StageJob, modification: Modification, faults: string): Promise<void> {
+  return job.conclude((tx) => endBuild(tx, wordBroken(tx, job.pod.log, modification, faults)));
+}
