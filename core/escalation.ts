@@ -11,7 +11,7 @@ const ADVICE: Record<Failure['cause'], string> = {
   declined: 'Reword the task.',
   'no-change': 'If the work is already there, tick the task in the spec or give it a check of its own.',
   guard: 'If the task is meant to change those files, declare them in the spec.',
-  structure: 'Name in the instruction whatever may be removed or renamed, or ask for a smaller change.',
+  structure: 'If a name is meant to go, say so in the instruction. Otherwise ask for a smaller change.',
   path: 'Correct the task\'s files in the spec, or "allowedPaths" and "protectedPaths" in the config.',
   provider: "Check the network and the provider's status.",
   agent: "Read the agents' reasons, then reword the task or give a hint.",
