@@ -36,6 +36,10 @@ export function newsOf({ type, taskId, data }: BuildEvent): string | null {
   switch (type) {
     case 'build.warning':
       return `Warning: ${data.message}`;
+    case 'build.squashed':
+      return `Squashed as ${shortCommit(String(data.commit))}`;
+    case 'pull-request.opened':
+      return `Pull request: ${oneLine(String(data.url))}`;
     case 'task.added':
       return `${task} added: ${oneLine(String(data.title))}`;
     case 'attempt.failed':

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
+import { requireGitHubToken } from '../adapters/github/client.ts';
 import type { BuildOptionsInput } from '../core/build-options.ts';
 import { Refusal } from '../core/errors.ts';
 import { requireKey } from '../core/settings.ts';
@@ -59,6 +60,7 @@ async function run(
   // Embedded, a `serve` that has the key may take the build, and only the store knows of one.
   if (needsModel(prepared) && !(await handsOver(session))) requireKey(session.settings);
   const store = await session.openStore();
+  if (prepared.options.pr && store.owner !== 'serve') requireGitHubToken(session.settings.github);
   const id = earlier?.id ?? newBuildId();
   const queuePrefix = prefixFor(store, id);
   if (earlier) await continueBuild(store, id, prepared, queuePrefix);

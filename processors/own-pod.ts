@@ -3,6 +3,7 @@ import { STAGES } from '../core/stage.ts';
 import { getBuild } from '../db/builds.ts';
 import type { BuildRow } from '../db/schema/builds.ts';
 import { type PodOptions, startPod } from './pod.ts';
+import { finishDeliveries } from './write/delivery/outbox.ts';
 
 /** Runs workers for one build, on its own queues, for as long as `wait` takes. */
 export async function withOwnPod(
@@ -21,6 +22,7 @@ export async function withOwnPod(
   });
   try {
     await wait();
+    await finishDeliveries({ ...context, db: store.db }, build);
   } finally {
     await pod.drain();
   }

@@ -5,6 +5,7 @@ import { messageOf, Refusal, UserError } from '../core/errors.ts';
 import { specIdOf } from '../core/names.ts';
 import { type BuildTx, withBuild } from '../db/build-tx.ts';
 import { findActiveOnBranch, findByIdempotencyKey, insertBuild, saveSpec } from '../db/builds.ts';
+import { openDeliveries } from '../db/deliveries.ts';
 import { insertDependencies } from '../db/dependencies.ts';
 import { touchFlow } from '../db/flows.ts';
 import { insertPack } from '../db/packs.ts';
@@ -102,6 +103,7 @@ async function storePlan(tx: BuildTx, prepared: PreparedBuild): Promise<BuildRow
   const graph = toTaskGraph(buildId, tasks, prepared.skips);
   await saveSpec(tx.db, { buildId, spec: prepared.spec, plan });
   await insertDependencies(tx.db, graph.edges(await insertTasks(tx.db, graph.rows)));
+  if (isActive(tx.build.status)) await openDeliveries(tx, prepared.pullTarget ?? null);
   if (prepared.snapshot) await insertPack(tx.db, { buildId, ...prepared.snapshot });
 
   tx.emit('build.queued', null, { tasks: tasks.length, ...prepared.project });

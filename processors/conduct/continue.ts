@@ -5,6 +5,7 @@ import { LIVE_STATES } from '../../core/task-step.ts';
 import { listAttemptsIn } from '../../db/attempts.ts';
 import type { BuildTx } from '../../db/build-tx.ts';
 import { readSpec, saveSpec } from '../../db/builds.ts';
+import { openDeliveries } from '../../db/deliveries.ts';
 import { deleteDependencies, insertDependencies } from '../../db/dependencies.ts';
 import { revokeTaskLeases } from '../../db/leases.ts';
 import type { TaskRow } from '../../db/schema/tasks.ts';
@@ -34,6 +35,7 @@ export function continueBuild(
     const edited = spec.text !== prepared.spec.text || !isDeepStrictEqual(tx.build.config, prepared.config);
     await keepDiscovered(tx, prepared.plan.tasks, () => replaceTasks(tx, prepared));
     await replaceRules(tx, prepared);
+    await openDeliveries(tx, prepared.pullTarget ?? null);
     if (!edited) return;
     for (const task of await listTasks(tx.db, buildId, ['failed', 'escalated'])) await reopenTask(tx, task);
   });

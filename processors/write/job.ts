@@ -1,9 +1,10 @@
 import type { Pod, Pool } from '../stage-run.ts';
 import { writeCandidate } from './candidate.ts';
+import { awaitPullRequest, startOutbox } from './delivery/outbox.ts';
 import { pushBranch } from './push.ts';
 import { squashBuild } from './squash.ts';
 
-export function openWritePool(_pod: Pod): Pool {
+export function openWritePool(pod: Pod): Pool {
   const turns = new Map<string, Promise<unknown>>();
 
   /** Writers of one build race for the same tail, so within a pod they take turns. */
@@ -15,6 +16,7 @@ export function openWritePool(_pod: Pod): Pool {
 
   return {
     attempt: (job) => inTurn(job.build.id, () => writeCandidate(job)),
-    errands: { push: pushBranch, squash: squashBuild },
+    errands: { push: pushBranch, squash: squashBuild, deliver: awaitPullRequest },
+    close: startOutbox(pod),
   };
 }

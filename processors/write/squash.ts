@@ -12,6 +12,8 @@ import { listUnsquashed, markSquashed } from '../../db/squash.ts';
 import type { StageJob } from '../stage-run.ts';
 import { branchIsForeign, branchWasRewritten, followBranch } from './others.ts';
 
+type Recorder = (tx: BuildTx) => Promise<void>;
+
 /** Puts the checked tree on the branch as one commit, which the private line then goes on from. */
 export async function squashBuild(job: StageJob): Promise<void> {
   const { build } = job;
@@ -27,7 +29,7 @@ export async function squashBuild(job: StageJob): Promise<void> {
   if (tree !== (await mirror.treeOf(build.headCommit))) {
     throw new BuildStop(`The squash of ${shortCommit(build.headCommit)} is not the tree that was checked.`);
   }
-  if (!pack) return job.conclude((tx) => standOn(tx, parent, null));
+  if (!pack) return job.conclude(unlessMoved(build, (tx) => standOn(tx, parent, null)));
 
   await job.record(async (tx) => {
     await insertPack(tx.db, { buildId: build.id, commit, parent, pack });
@@ -35,7 +37,12 @@ export async function squashBuild(job: StageJob): Promise<void> {
   });
   const pushed = await mirror.push(build.branch, { from: tip, to: commit });
   // Otherwise the branch has just moved, and the next squash will follow it.
-  if (pushed.type === 'pushed') await job.conclude((tx) => recordSquash(tx, commit));
+  if (pushed.type === 'moved') return;
+  await job.conclude(async (tx) => {
+    // A revision can land during the push. The next squash then carries what this one lacks.
+    if (tx.build.headCommit === build.headCommit) await recordSquash(tx, commit);
+    else tx.update({ pushedCommit: commit, pendingSquash: null });
+  });
 }
 
 /** Says what must be recorded, if the branch is not where the build left it. */
@@ -44,7 +51,7 @@ export async function lookAtBranch(job: StageJob) {
   const { pendingSquash, pushedCommit } = build;
   const mirror = await job.mirrorWith(pushedCommit ?? build.baseCommit, build.headCommit);
   const tip = await mirror.fetchBranch(build.branch);
-  const found = (record: ((tx: BuildTx) => Promise<void>) | null) => ({ mirror, tip, record });
+  const found = (record: Recorder | null) => ({ mirror, tip, record: record && unlessMoved(build, record) });
   if (tip === null || tip === pushedCommit) return found(null);
 
   if (pendingSquash !== null && (await mirror.isAncestor(pendingSquash, tip))) {
@@ -65,6 +72,13 @@ export async function lookAtBranch(job: StageJob) {
     await followBranch(tx, tip, commit);
     tx.update({ pushedCommit: tip, pendingSquash: null });
   });
+}
+
+/** What was worked out from one tip must not replace a newer one. */
+function unlessMoved({ headCommit }: BuildRow, record: Recorder): Recorder {
+  return async (tx) => {
+    if (tx.build.headCommit === headCommit) await record(tx);
+  };
 }
 
 async function privateChange(mirror: Mirror, { pushedCommit, baseCommit, headCommit }: BuildRow) {

@@ -1,0 +1,74 @@
+import type { Command } from 'commander';
+import { openGitHub } from '../adapters/github/client.ts';
+import type { Feedback } from '../core/delivery.ts';
+import { Refusal } from '../core/errors.ts';
+import type { Settings } from '../core/settings.ts';
+import { plural } from '../core/text.ts';
+import { getBuild } from '../db/builds.ts';
+import { findDelivery } from '../db/deliveries.ts';
+import { listFeedback } from '../db/feedback.ts';
+import { readBuild } from '../db/report.ts';
+import type { Db } from '../db/store.ts';
+import { isUnfinished, reviseBuild, sortFeedback } from '../processors/conduct/revise.ts';
+import { feedbackFromText, readFeedbackFile, readReview } from '../producer/read-feedback.ts';
+import { addReviveOptions, type ReviveFlags, reviveFromTerminal } from './revive.ts';
+import { withSession } from './session.ts';
+import { print, printJson, tell } from './terminal.ts';
+
+interface Flags extends ReviveFlags {
+  feedback?: string[];
+  file?: string;
+}
+
+export function define(command: Command): void {
+  addReviveOptions(command)
+    .argument('<build>')
+    .option('--feedback <text>', 'what should change (repeatable)', (text, all: string[] = []) => [
+      ...all,
+      text,
+    ])
+    .option('--file <json>', 'a list of {file, line, description}')
+    .addHelpText('after', "\nWith neither, the feedback is the pull request's unresolved review threads.")
+    .action(revise);
+}
+
+async function revise(buildId: string, flags: Flags): Promise<void> {
+  let feedback = [
+    ...(flags.feedback ?? []).map(feedbackFromText),
+    ...(flags.file === undefined ? [] : await readFeedbackFile(flags.file)),
+  ];
+  let hasWork = false;
+  await withSession('command', async ({ settings, openStore }) => {
+    const { db } = await openStore();
+    await getBuild(db, buildId);
+    if (flags.feedback === undefined && flags.file === undefined)
+      feedback = await fromPullRequest(db, settings, buildId);
+
+    const { fresh, repeated } = sortFeedback(feedback, await listFeedback(db, buildId));
+    for (const { taskId, status } of repeated.filter(
+      ({ status }) => status === 'failed' || status === 'escalated',
+    )) {
+      tell(
+        `Task ${taskId} has had this feedback, and is ${status}. Try: specmill retry ${buildId} ${taskId} --hint TEXT`,
+      );
+    }
+    hasWork = fresh.length > 0 || repeated.some(isUnfinished);
+    if (hasWork) return;
+    (flags.json ? tell : print)(`Build ${buildId} has no new feedback.`);
+    if (flags.json) printJson(await readBuild(db, buildId));
+  });
+  if (!hasWork) return;
+  await reviveFromTerminal(buildId, flags, (store, prefix) => reviseBuild(store, buildId, feedback, prefix));
+}
+
+async function fromPullRequest(db: Db, settings: Settings, buildId: string): Promise<Feedback[]> {
+  const { target, pullNumber } = (await findDelivery(db, buildId, 'github')) ?? {};
+  if (!target || !pullNumber) {
+    throw new Refusal(
+      `Build ${buildId} has no pull request to read a review from. Give --feedback TEXT or --file JSON.`,
+    );
+  }
+  const { feedback, ignored } = await readReview(await openGitHub(settings.github, target), pullNumber);
+  if (ignored > 0) tell(`Left out ${plural(ignored, 'comment')} from apps or people without write access.`);
+  return feedback;
+}

@@ -1,0 +1,26 @@
+import { listTasks } from '../../../db/tasks.ts';
+import { mirrorWith } from '../../mirror-with.ts';
+import type { Round } from './round.ts';
+import { describeEnd, describeStart } from './text.ts';
+
+/**
+ * Keeps one comment on the Linear issue for the build's start, and one for each time that it ends.
+ * A pull request that appears after a comment was posted is edited into it.
+ */
+export async function updateIssue({ courier, build, signal, sendIfChanged }: Round): Promise<void> {
+  const { apiKey, apiUrl } = courier.settings.linear;
+  const { issue } = build.options;
+  if (apiKey === null || issue === undefined || build.status === 'queued') return;
+  const put = (name: string, body: string) =>
+    sendIfChanged(name, body, async () => {
+      const { putComment } = await import('../../../adapters/linear/comments.ts');
+      await putComment({ apiKey, apiUrl }, { issue, name: `${build.id} ${name}`, body }, signal);
+    });
+
+  await put('start', describeStart(build));
+  if (build.endedAt === null) return;
+  const tip = build.pushedCommit ?? build.baseCommit;
+  const mirror = await mirrorWith(courier, build, [build.baseCommit, tip]);
+  const stats = await mirror.stats(build.baseCommit, tip);
+  await put(`end ${build.epoch}`, describeEnd(build, await listTasks(courier.db, build.id), stats));
+}

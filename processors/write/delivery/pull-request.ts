@@ -1,0 +1,77 @@
+import { type GitHub, openGitHub } from '../../../adapters/github/client.ts';
+import { findPull, getPull, openPull, type Pull, setPullBody } from '../../../adapters/github/pulls.ts';
+import { listComments, replyToThread } from '../../../adapters/github/threads.ts';
+import { answerMarker, type PullRequestTarget } from '../../../core/delivery.ts';
+import { defuse } from '../../../core/markdown.ts';
+import { oneLine, truncate } from '../../../core/text.ts';
+import { withBuild } from '../../../db/build-tx.ts';
+import { listUnanswered, markAnswered } from '../../../db/feedback.ts';
+import { listTasks } from '../../../db/tasks.ts';
+import { mirrorWith } from '../../mirror-with.ts';
+import type { Round } from './round.ts';
+import { describePullRequest, openingMarker, withSection } from './text.ts';
+
+const MAX_TITLE_LENGTH = 200;
+
+/** Makes GitHub match the build: the branch, the pull request, its body and the answers to its review. */
+export async function updatePullRequest(round: Round): Promise<void> {
+  const { courier, build, delivery } = round;
+  const { pushedCommit } = build;
+  const { target } = delivery;
+  if (!build.options.pr || target === null || pushedCommit === null || pushedCommit === build.baseCommit)
+    return;
+  const github = await openGitHub(courier.settings.github, target, round.signal);
+
+  if (target.url !== build.repo) {
+    await round.sendIfChanged('branch', pushedCommit, async () => {
+      const mirror = await mirrorWith(courier, build, [pushedCommit]);
+      await mirror.pushTo(target.url, build.branch, pushedCommit);
+    });
+  }
+  const section = describePullRequest(build, await listTasks(courier.db, build.id));
+  await round.sendIfChanged('body', section, async () => {
+    const pull = await ensurePull(round, github, target, section);
+    const body = withSection(pull.body, build.id, section);
+    if (body !== pull.body) await setPullBody(github, pull.number, body);
+  });
+  await answerThreads(round, github, pushedCommit);
+}
+
+/** Looks before it opens one, as a process can die between GitHub's answer and the record of it. */
+async function ensurePull(
+  round: Round,
+  github: GitHub,
+  { base }: PullRequestTarget,
+  body: string,
+): Promise<Pull> {
+  const { courier, build, delivery } = round;
+  if (delivery.pullNumber !== null) return getPull(github, delivery.pullNumber);
+  const title = defuse(truncate(oneLine(build.title), MAX_TITLE_LENGTH));
+  const pull =
+    (await findPull(github, build.branch, openingMarker(build.id))) ??
+    (await openPull(github, { head: build.branch, base, title, body }));
+  await withBuild(courier.db, build.id, async (tx) => {
+    if (tx.build.pullRequestUrl === pull.url) return;
+    tx.update({ pullRequestUrl: pull.url });
+    tx.emit('pull-request.opened', null, { url: pull.url });
+  });
+  await round.hold({ pullNumber: pull.number });
+  return pull;
+}
+
+async function answerThreads({ courier, build, hold }: Round, github: GitHub, pushed: string): Promise<void> {
+  for (const { key, threadId, commit } of await listUnanswered(courier.db, build.id)) {
+    // It may have landed since the push, or be waiting for a squash.
+    const isThere =
+      commit === null || (await (await mirrorWith(courier, build, [pushed])).isAncestor(commit, pushed));
+    if (threadId === null || !isThere) continue;
+    const marker = answerMarker(key);
+    const comments = await listComments(github, threadId);
+    if (comments && !comments.some(({ body }) => body.includes(marker))) {
+      await hold();
+      const answer = commit === null ? 'This led to no change.' : `Addressed in ${commit}.`;
+      await replyToThread(github, threadId, `${answer}\n\n${marker}`);
+    }
+    await markAnswered(courier.db, build.id, key);
+  }
+}

@@ -1,0 +1,108 @@
+import { randomUUID } from 'node:crypto';
+import { digestOf, type Service, ServiceOutage } from '../../../core/delivery.ts';
+import { messageOf, Unavailable, UserError } from '../../../core/errors.ts';
+import { findSecrets, redact } from '../../../core/redact.ts';
+import { withBuild } from '../../../db/build-tx.ts';
+import { getBuild } from '../../../db/builds.ts';
+import {
+  claimDelivery,
+  type DeliveryKey,
+  type DeliveryLease,
+  releaseDelivery,
+  renewDelivery,
+} from '../../../db/deliveries.ts';
+import { warn } from '../../../db/warnings.ts';
+import { repeat } from '../../repeat.ts';
+import { updateIssue } from './issue.ts';
+import { updatePullRequest } from './pull-request.ts';
+import type { Courier, Round } from './round.ts';
+
+const LEASE_MS = 10_000;
+const RENEW_MS = 2500;
+/** Keeps a fast build well under GitHub's limit on writes. */
+const AFTER_SENDING_MS = 8000;
+const AFTER_REFUSAL_MS = 60_000;
+
+export const SUBJECTS: Record<Service, string> = { github: 'The pull request', linear: 'The Linear issue' };
+export const RETRY_ADVICE = 'To try again, run the same spec with `specmill run -c`.';
+
+/** Runs one round, whose faults become warnings. False if another worker is at it. */
+export async function sendDelivery(
+  courier: Courier,
+  { buildId, service }: DeliveryKey,
+  stop: AbortSignal,
+): Promise<boolean> {
+  const { db, log } = courier;
+  const lease = { buildId, service, token: randomUUID() };
+  const delivery = await claimDelivery(db, lease, LEASE_MS);
+  if (!delivery) return false;
+
+  const lost = new AbortController();
+  const signal = AbortSignal.any([stop, lost.signal]);
+  const hold = async (progress?: Parameters<typeof renewDelivery>[3]) => {
+    if (!(await renewDelivery(db, lease, LEASE_MS, progress))) lost.abort();
+    signal.throwIfAborted();
+  };
+  let { sent } = delivery;
+  const round: Round = {
+    courier,
+    build: await getBuild(db, buildId),
+    delivery,
+    signal,
+    hold,
+    async sendIfChanged(name, content, send) {
+      if (sent[name] === digestOf(content)) return;
+      await send();
+      sent = { ...sent, [name]: digestOf(content) };
+      await hold({ sent });
+    },
+  };
+
+  const stopRenewing = repeat(log, 'renew a delivery', RENEW_MS, hold);
+  try {
+    await (service === 'github' ? updatePullRequest(round) : updateIssue(round));
+    const pauseMs = sent === delivery.sent ? 0 : AFTER_SENDING_MS;
+    await releaseDelivery(db, lease, {
+      pauseMs,
+      sentSeq: round.build.eventSeq,
+      faults: 0,
+      faultySince: null,
+    });
+  } catch (error) {
+    if (signal.aborted) await releaseDelivery(db, lease, { pauseMs: 0 });
+    else await recordFault(round, lease, error);
+  } finally {
+    await stopRenewing();
+  }
+  return true;
+}
+
+/** An outage is waited out. After a refusal or too long an outage, only news of the build brings a new try. */
+async function recordFault({ courier, build, delivery }: Round, lease: DeliveryLease, error: unknown) {
+  const { baseDelaySeconds, maxDelaySeconds, backoffMultiplier, outageSeconds } = build.config.retry;
+  const faultySince = delivery.faultySince ?? new Date();
+  const mayPass = error instanceof Unavailable || !(error instanceof UserError);
+  const goesOn = mayPass && Date.now() - faultySince.getTime() < outageSeconds * 1000;
+  const cause = redact(messageOf(error), findSecrets(courier.settings.env));
+  const subject = SUBJECTS[lease.service];
+  courier.log.warn({ buildId: build.id, service: lease.service, cause }, 'a delivery met a fault');
+
+  await withBuild(courier.db, build.id, async (tx) => {
+    const hasNews = tx.build.eventSeq > build.eventSeq;
+    if (!goesOn) {
+      await warn(tx, `${subject} could not be updated. ${cause} ${RETRY_ADVICE}`);
+      const sentSeq = hasNews ? build.eventSeq : tx.build.eventSeq;
+      return releaseDelivery(tx.db, lease, {
+        pauseMs: AFTER_REFUSAL_MS,
+        sentSeq,
+        faults: 0,
+        faultySince: null,
+      });
+    }
+    if (delivery.faults === 0) await warn(tx, `${subject} had to wait for another try. ${cause}`);
+    const backoffMs =
+      Math.min(baseDelaySeconds * backoffMultiplier ** delivery.faults, maxDelaySeconds) * 1000;
+    const pauseMs = Math.max(backoffMs, error instanceof ServiceOutage ? error.retryAfterMs : 0);
+    await releaseDelivery(tx.db, lease, { pauseMs, faults: delivery.faults + 1, faultySince });
+  });
+}
