@@ -6,6 +6,7 @@ import { cost } from './cost.ts';
 import { failures } from './failures.ts';
 import { growthInFiles, growthInTasks } from './growth.ts';
 import { memory } from './memory.ts';
+import { modificationOverhead } from './modification-overhead.ts';
 import { scaling } from './scaling.ts';
 import { startUp } from './start-up.ts';
 import { submit } from './submit.ts';
@@ -20,6 +21,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   bound,
   failures,
   cost,
+  modification: modificationOverhead,
   submit,
   'usual-ways': usualWays,
   scaling,

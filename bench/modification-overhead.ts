@@ -1,0 +1,25 @@
+import type { Benchmark } from './support/benchmark.ts';
+import { withDeployment } from './support/deployment.ts';
+
+export const modificationOverhead: Benchmark = {
+  async measure({ rig }) {
+    // It runs a server in this process, which the other benchmarks need not load.
+    const { measureModification } = await import('./modification.ts');
+    const { overheadMs } = await withDeployment(
+      rig,
+      () => {
+        throw new Error('The modification has a stand-in model of its own.');
+      },
+      ({ env }) => measureModification(env),
+    );
+    return [
+      {
+        label: "A modification's overhead",
+        value: overheadMs / 1000,
+        unit: 's',
+        target: { below: 2 },
+        raw: "from the request to the artifacts, less the checks' own time",
+      },
+    ];
+  },
+};
