@@ -6,7 +6,7 @@ import { tell } from './terminal.ts';
 /** Says what is about to be built, and what will judge it. */
 export function announce(
   buildId: string,
-  { plan, skips, branch, baseCommit, project, config }: PreparedBuild,
+  { plan, skips, branch, baseCommit, project, config, options }: PreparedBuild,
 ): void {
   const toBuild = plan.tasks.length - skips.size;
   if (toBuild === 0) {
@@ -23,4 +23,5 @@ export function announce(
   tell(`${plural(toBuild, 'task')}${skipped} on ${branch}, from ${from}`);
   if (project.setup.length > 0) tell(`Set-up: ${list(project.setup)}`);
   tell(`Project checks: ${list(project.checks) || (config.check ? 'none' : 'none detected yet')}`);
+  if (options.external) tell('Outside agents take the tasks. Start one: specmill task loop -- COMMAND');
 }
