@@ -56,7 +56,7 @@ const selectLanded = prepared((db) =>
     .from(dependencies)
     .innerJoin(tasks, eq(tasks.key, dependencies.needsKey))
     .innerJoin(attempts, isLatestAttempt)
-    .innerJoin(candidates, and(eq(candidates.attemptId, attempts.id), eq(candidates.round, attempts.round)))
+    .innerJoin(candidates, and(eq(candidates.attemptId, attempts.id), eq(candidates.state, 'landed')))
     .where(and(eq(dependencies.taskKey, param('key')), isNotNull(tasks.commit)))
     .orderBy(tasks.position),
 );

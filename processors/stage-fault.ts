@@ -4,6 +4,7 @@ import type { Stage } from '../core/stage.ts';
 import { getBuild } from '../db/builds.ts';
 import { countFault, endLease, handBackLease } from '../db/leases.ts';
 import { advanceBuild } from './conduct/advance.ts';
+import { dropRefine } from './conduct/drop.ts';
 import { stopBuild } from './conduct/end-build.ts';
 import { LeaseLost } from './lease-keeper.ts';
 import type { Pod } from './stage-run.ts';
@@ -53,6 +54,7 @@ export async function handleFault(pod: Pod, run: FaultyRun, error: unknown): Pro
 async function stop(pod: Pod, { buildId, stage, token }: FaultyRun, error: string): Promise<null> {
   await advanceBuild(pod.store, buildId, async (tx) => {
     if (!(await endLease(tx.db, token)) || !isActive(tx.build.status)) return;
+    if (await dropRefine(tx, error)) return;
     if (stage !== 'generate') return stopBuild(tx, error);
     if (tx.build.error !== null) return;
     // The other stages still work, so the build stops only once they have nothing left to land.

@@ -1,12 +1,12 @@
 import { LRUCache } from 'lru-cache';
-import { BuildStop, RetryLater } from '../../core/errors.ts';
+import { RetryLater } from '../../core/errors.ts';
 import { readAssignment } from '../../db/assignment.ts';
 import { updateAttempt } from '../../db/attempts.ts';
 import { readSpec, type SpecRow } from '../../db/builds.ts';
 import { failAttempt } from '../conduct/attempts.ts';
 import { dropRefine } from '../conduct/drop.ts';
 import type { AttemptJob, Pool } from '../stage-run.ts';
-import { type Generated, generateChange } from './change.ts';
+import { generateChange } from './change.ts';
 import { replan } from './replan.ts';
 
 export function openGeneratePool(): Pool {
@@ -28,18 +28,10 @@ async function generate(job: AttemptJob, spec: SpecRow): Promise<void> {
   const { task, attempt } = job;
   const isStopping = job.build.error !== null;
   if (isStopping) return;
-  const isRefine = task.origin === 'refine';
-  const drop = (error: string | null) => job.conclude(async (tx) => void (await dropRefine(tx, error)));
-
-  let outcome: Generated;
-  try {
-    outcome = await generateChange(job, await readAssignment(job.pod.db, job, spec));
-  } catch (error) {
-    // The plan is complete, so a budget that runs out now is no reason to stop the build.
-    if (isRefine && error instanceof BuildStop) return drop(error.message);
-    throw error;
+  const outcome = await generateChange(job, await readAssignment(job.pod.db, job, spec));
+  if (task.origin === 'refine' && outcome.type === 'change' && outcome.change.files.length === 0) {
+    return job.conclude(async (tx) => void (await dropRefine(tx, null)));
   }
-  if (isRefine && outcome.type === 'change' && outcome.change.files.length === 0) return drop(null);
 
   if (outcome.type === 'change') {
     const { change, summary, model } = outcome;
