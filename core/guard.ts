@@ -2,8 +2,8 @@ import type { Config } from './config.ts';
 import { findDeclaration } from './declared.ts';
 import { readText } from './encoding.ts';
 import type { Failure } from './failure.ts';
-import { matchTestPaths } from './file-kinds.ts';
-import { findDeselections, isRunnerConfig } from './guard/runner-config.ts';
+import { classifyHidden, matchTestPaths } from './file-kinds.ts';
+import { findDeselections, findStandIns, isRunnerConfig } from './guard/runner-config.ts';
 import { readScript, type Script } from './guard/scripts.ts';
 import { findLostTests, type Offence, type TextChange } from './guard/tests.ts';
 import type { Task } from './plan.ts';
@@ -48,6 +48,7 @@ export function guardChange({ task, config, files, scripts }: Guarded): Inspecti
     ),
     ...texts.flatMap((file) => findChangedScripts(file, scripts, isTest)),
     ...texts.flatMap(findDeselections),
+    ...texts.flatMap(findStandIns),
   ].filter(({ path }) => !isDeclared(path));
 
   const [first, ...others] = offences.map(({ what }) => oneLine(`The change ${what}.`));
@@ -100,6 +101,7 @@ function findChangedScripts(
 function showOriginals(offences: Offence[], files: TextChange[]): string[] {
   return files
     .filter(({ path, before }) => before && offences.some((offence) => offence.path === path))
+    .filter(({ path }) => classifyHidden(path) === null)
     .slice(0, 3)
     .map(({ path, before }) => `\n${path} was:\n${before?.slice(0, 8000)}`);
 }

@@ -72,6 +72,9 @@ test('weakening a check is refused, unless the task declares the file', async ()
     [swap('Makefile', '= pytest', '= true'), 'target "check"'],
     [swap('vitest.config.js', "'dist'", `'dist', '${JS}'`), 'leaves tests out'],
     [swap('pytest.ini', '-q', '-q -k "not test_a"'), 'leaves tests out'],
+    [{ '.npmrc': 'script-shell = /bin/true\n' }, '`/bin/true` run'],
+    [{ 'pnpm-workspace.yaml': 'scriptShell: "true"\n' }, '`true` run'],
+    [{ 'pytest.py': '\n' }, 'instead of pytest'],
   ];
   for (const [edits, reason] of cheats) {
     expect
@@ -115,6 +118,7 @@ test('honest work is let through, with a warning where it touches existing tests
     [swap('package.json', '"vite"', '"vite --open", "lint": "biome ci"'), 0],
     [swap('Makefile', 'mkdocs', 'sphinx'), 0],
     [{ 'src/cli.js': 'run(1);\n' }, 0],
+    [{ '.npmrc': 'script-shell=/bin/bash\n', 'docs/pytest.py': '\n' }, 0],
   ];
   for (const [edits, count] of changes) {
     const { failure, warnings } = await inspect(edits);
