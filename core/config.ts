@@ -12,13 +12,6 @@ const count = z.number().int().positive();
 const seconds = z.number().positive().max(604_800);
 const usdPerMillionTokens = z.number().nonnegative();
 
-export const DEFAULT_LEVELS = {
-  codebase: 'npm run build',
-  api: 'npm run test:api',
-  ui: 'npm run test:ui',
-  python: 'python3 -m pytest {file}',
-};
-
 export const configSchema = z.strictObject({
   $schema: z.string().optional(),
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { blankTask } from './blank-task.ts';
 
 export const taskFileSchema = z.object({
   path: z.string(),
@@ -12,6 +13,8 @@ export const taskSchema = z.object({
   title: z.string(),
   done: z.boolean(),
   optional: z.boolean(),
+  /** Its author has cancelled it or struck it out. */
+  dropped: z.boolean().optional(),
   steps: z.array(z.string()),
   dependsOn: z.array(z.string()),
   files: z.array(taskFileSchema),
@@ -63,26 +66,5 @@ export interface Spec extends Document {
 /** A code task with nothing but the given fields. */
 export function defineTask(fields: Pick<Task, 'id' | 'title'> & Partial<Task>): Task {
   const { id, title, ...rest } = fields;
-  return {
-    id,
-    title,
-    done: false,
-    optional: false,
-    steps: [],
-    dependsOn: [],
-    files: [],
-    checks: [],
-    kind: 'code',
-    commands: [],
-    requirements: [],
-    criteria: [],
-    gotchas: [],
-    priority: null,
-    role: null,
-    phase: null,
-    testFirst: false,
-    text: '',
-    line: 0,
-    ...rest,
-  };
+  return { id, title, ...blankTask(), dependsOn: [], checks: [], kind: 'code', commands: [], ...rest };
 }

@@ -11,6 +11,7 @@ export function skipReasons(
   const reasons = new Map<string, string>();
   for (const task of plan.tasks) {
     if (task.done) reasons.set(task.id, 'ticked in the spec');
+    else if (task.dropped && !chosen?.has(task)) reasons.set(task.id, 'cancelled in the spec');
     else if (chosen && !chosen.has(task)) reasons.set(task.id, 'left out by --only');
     else if (task.kind === 'manual') reasons.set(task.id, 'needs a person');
     else if (task.optional && options.skipOptional) reasons.set(task.id, 'optional');

@@ -4,7 +4,7 @@ import { sourceText } from './heading-tasks.ts';
 import { phaseOf } from './headings.ts';
 import { plainText, proseOf } from './inline.ts';
 import { type Block, sectionsOf } from './markdown.ts';
-import { isTicked, saysOptional } from './marks.ts';
+import { isStruckOut, isTicked, saysOptional } from './marks.ts';
 import { pathsIn } from './paths.ts';
 import { readInstruction } from './runs.ts';
 import type { Reader } from './set-field.ts';
@@ -19,7 +19,9 @@ const CHECKLIST =
 const INLINE_NEEDS =
   /\b(?:depends? on|depends:|blocked by|deps:)[: ]*((?:tasks? )?(?:T-?)?\d(?:[^.;)\]]|\.\d){0,300})/gi;
 const ENDS_RED =
-  /\b(?:write|add|create)(?: \S+){0,2} failing (?:\S+ )?tests?|\b(?:must|should|ensure they|verify (?:it|they)|confirm (?:it|they)|expected to) fails?(?:$|[.,)]| (?:before|first|initially|until))|[([]red(?: phase)?[)\]]|\bred tests?\b|^red:/i;
+  /\b(?:write|add|create)(?: \S+){0,2} failing (?:\S+ )?tests?|\b(?:tests?\b.{0,200}(?:must|should)|(?<=[(—–-] ?)(?:must|should)|ensure they|verify (?:it|they)|confirm (?:it|they)|expected to) fails?(?:$|[.,)]| (?:before|first|initially|until))|[([]red(?: phase)?[)\]]|\bred tests?\b|^red:/i;
+/** How Kiro's bug-fix plans mark the test that shows the bug. */
+const SHOWS_BUG = /\bexpected outcome\W{1,6}tests? fails?\b|\bmust fail on (?:the )?unfixed\b/i;
 const MARKS_TESTS_FIRST = /\btests? first\b|\b(?:must|ensure they|should) fail\b/i;
 const WRITES_TESTS = /^(?:(?:write|add|create) )?(?:[\w/-]+ ){0,3}tests?\b/i;
 
@@ -80,7 +82,9 @@ export function readBoxTasks(
     const title = proseOf(draft.title);
     const red = ENDS_RED.test(title) && !/\b(?:then|and) (?:implement|make)/i.test(title);
     draft.testFirst ||=
-      red || (testsFirst && WRITES_TESTS.test(title) && !/^(?:run|verify|implement)/i.test(title));
+      red ||
+      body.some(({ text }) => SHOWS_BUG.test(text)) ||
+      (testsFirst && WRITES_TESTS.test(title) && !/^(?:run|verify|implement)/i.test(title));
     drafts.push(draft);
   }
   return { drafts, rest };
@@ -94,6 +98,7 @@ function readBox(reader: Reader, { block, ...fields }: TaskBox, body: Block[], n
   const draft = newDraft({
     line: block.line,
     done: isTicked(block.box),
+    dropped: isStruckOut(block.text),
     phase:
       phaseOf(block) ??
       (block.section?.level === 2 && /^\d/.test(block.section.text)

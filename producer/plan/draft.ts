@@ -1,3 +1,4 @@
+import { blankTask } from '../../core/blank-task.ts';
 import type { Task, TaskFile } from '../../core/plan.ts';
 
 /** Words that name other tasks, such as "Tasks 2-6". */
@@ -16,6 +17,8 @@ export interface Run {
   expected: string | null;
   /** Given as the task's validation, rather than met among its steps. */
   declared: boolean;
+  /** Given under a `commands` key, so it is run for what it writes unless it plainly verifies. */
+  writes?: boolean;
   line: number;
   /** The words that lead up to it, which may say that it is meant to fail. */
   context: string;
@@ -46,18 +49,7 @@ export interface Draft extends Omit<Task, 'dependsOn' | 'checks' | 'commands' | 
 
 export function newDraft(fields: Pick<Draft, 'id' | 'title' | 'line'> & Partial<Draft>): Draft {
   return {
-    done: false,
-    optional: false,
-    steps: [],
-    files: [],
-    requirements: [],
-    criteria: [],
-    gotchas: [],
-    priority: null,
-    role: null,
-    phase: null,
-    testFirst: false,
-    text: '',
+    ...blankTask(),
     needs: [],
     blocks: [],
     runs: [],

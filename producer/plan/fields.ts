@@ -7,11 +7,11 @@ const LABELS = {
     /^(?:depends?(?: ?(?:up)?on)?|dependenc(?:y|ies)|deps|blocked ?by|prerequisites?|requires|依赖|依存|의존성|dependencias|depende de)$/,
   blocks: /^(?:blocks|unblocks)$/,
   checks:
-    /^(?:validat(?:e|ions?)|verif(?:y|ications?)|checks?|tests?|test strategy)(?: (?:commands?|steps?|level))?$|^(?:验证|検証|검증)$/,
+    /^(?:validat(?:e|ions?)|verif(?:y|ications?)|checks?|checkpoint|tests?|test strategy)(?: (?:commands?|steps?|level))?$|^(?:验证|検証|검증)$/,
   run: /^(?:run|commands?|execute)$/,
   expected: /^expect(?:ed)?(?: (?:output|results?|outcome))?$/,
   criteria:
-    /^(?:(?:acceptance|success|exit)(?: criteria)?|criteria|done when|definition of done|deliverables?)$/,
+    /^(?:(?:acceptance|success|exit)(?: criteria)?|criteria|test requirements|done when|definition of done|deliverables?)$/,
   requirements: /^(?:requirements?|implement(?:ation)?|goal|description|details|objective|what|changes)$/,
   steps: /^(?:(?:implementation )?steps|sub ?tasks|tasks|checklist)$/,
   gotchas: /^(?:gotchas?|pitfalls?|warnings?|caveats?|watch out)$/,

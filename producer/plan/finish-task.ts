@@ -3,12 +3,15 @@ import { truncate } from '../../core/text.ts';
 import type { Draft, Run } from './draft.ts';
 import { proseOf } from './inline.ts';
 import { isOneFile } from './paths.ts';
-import { isGenerator, isVerifier, obstacleTo, quoteArgument } from './shell.ts';
+import { isGenerator, isScript, isVerifier, obstacleTo, quoteArgument, withoutPager } from './shell.ts';
 import { type Source, warnAt } from './source.ts';
 import { chooseKind } from './task-kind.ts';
 
 const MEANT_TO_FAIL =
-  /\bexpect(?:ed)?:? \W{0,4}(?:(?:the|all|both|new|\d+|tests?|to|it|they|should|will|still|an?) ){0,4}(?:fail(?!s? (?:if|when|unless)\b)|red\b|(?:compil\w+|build|import|type) ?(?:error|fail))|\b(?:should|must|will|to|they|it|tests?) (?:all |still )?fails?\b(?! (?:if|when|on|without)\b)|\b(?:verify|confirm|watch|see)(?: \w+){0,2} (?:red|fail(?:s|ure)?)\b|\(red\)|Expected: .{0,20}(?:失敗|失败|실패)/i;
+  /\bexpect(?:ed)?:? \W{0,4}(?:(?:the|all|both|new|\d+|tests?|to|it|they|should|will|still|an?) ){0,4}(?:fail(?!s? (?:if|when|unless)\b)|red\b|(?:compil\w+|build|import|type) ?(?:error|fail))|\b(?:should|must|will|to|they|it|tests?) (?:all |still )?fails?\b(?! (?:if|when|on|without)\b)|\b(?:verify|confirm|watch|see)(?: \w+){0,2} (?:red|fail(?:s|ure)?)\b|\(red\)|\bexpect (?:some |type )?errors\b|Expected: \W{0,4}(?:(?:some|[1-9]\d*|type) )?(?!no)[a-z]{0,30}errors?(?::| in | about | for | because |\W*$| Expected)|Expected: .{0,20}(?:失敗|失败|실패)/i;
+
+const IMPLEMENTS =
+  /\b(?:implement|pass|green)|^step \d+\W{1,3}(?:write|add|create|update|fix)\b(?!.{0,200}\btests?\b)/i;
 
 /** Sorts a draft's commands into checks, generators and mere criteria, and decides what kind of task it is. */
 export function finishTask(source: Source, draft: Draft, dependsOn: string[]): Task {
@@ -18,17 +21,23 @@ export function finishTask(source: Source, draft: Draft, dependsOn: string[]): T
   const criteria = [...draft.criteria];
   const red = new Set<string>();
 
+  const outside = files.find(({ path, action }) => action && /^(?:[/~]|[A-Z]:|\.\.\/)/.test(path));
+  if (outside && !draft.done) {
+    const remedy = "so the task will fail. Give the path from the repository's root.";
+    warnAt(source, draft.line, `${truncate(outside.path, 80)} is outside the repository, ${remedy}`);
+  }
+
   for (const run of draft.runs) {
     const obstacle = obstacleTo(run.command) ?? obstacleIn(run, files);
     if (obstacle) {
-      if (!run.declared) continue;
+      if (!run.declared && (!isVerifier(run.command) || isMeantToFail(run))) continue;
       criteria.push(`\`${run.command}\`${run.expected ? `: ${run.expected}` : ''}`);
       if (draft.done) continue;
       warnAt(source, run.line, `\`${truncate(run.command, 60)}\` ${obstacle}, so it is not run as a check.`);
-    } else if (isGenerator(run.command)) {
+    } else if (isRunForItsChanges(run, draft)) {
       commands.add(run.command);
     } else if (run.declared || isVerifier(run.command)) {
-      const expanded = expandFile(run.command, files);
+      const expanded = expandFile(run.declared ? run.command : withoutPager(run.command), files);
       const fails = isMeantToFail(run);
       // Once the tests pass, the earlier red step is over, even if it ran them by another command.
       if (!fails && isTestRun(run.command)) red.clear();
@@ -49,11 +58,21 @@ export function finishTask(source: Source, draft: Draft, dependsOn: string[]): T
     ...{ id, title, done, optional, steps, dependsOn, files, checks: [...checks.values()] },
     ...{ kind: 'code' as const, commands: [...commands], requirements, criteria, gotchas },
     ...{ priority, role, phase, testFirst, text, line },
+    ...(draft.dropped && { dropped: true }),
   };
-  const kind = draft.kind ?? chooseKind(task);
+  const kind = draft.kind ?? chooseKind(task, draft.mentioned);
   const named = new Set(files.map(({ path }) => path));
   const mentioned = kind === 'code' ? [...new Set(draft.mentioned)].filter((path) => !named.has(path)) : [];
   return { ...task, kind, files: [...files, ...mentioned.map((path) => ({ path, action: null }))] };
+}
+
+function isRunForItsChanges({ command, declared, writes, expected }: Run, draft: Draft): boolean {
+  if (isGenerator(command)) return true;
+  if (writes) return !isVerifier(command);
+  const isThePoint = /^(?:(?:run|execute) (?:`|.{0,80}(?:generat|codegen|script))|(?:re)?generate )/i.test(
+    draft.title,
+  );
+  return isThePoint && !declared && expected === null && isScript(command);
 }
 
 function isMeantToFail({ context, expected }: Run): boolean {
@@ -72,10 +91,11 @@ function isTestRun(command: string): boolean {
 
 function implementsAfterTest(steps: string[]): boolean {
   const lastRed = steps.findLastIndex((step) => /\b(?:fail|red\b)/i.test(step));
-  return lastRed >= 0 && steps.slice(lastRed + 1).some((step) => /\b(?:implement|pass|green)/i.test(step));
+  return lastRed >= 0 && steps.slice(lastRed + 1).some((step) => IMPLEMENTS.test(step));
 }
 
-function obstacleIn({ command, expected }: Run, files: TaskFile[]): string | null {
+function obstacleIn({ command, expected, declared }: Run, files: TaskFile[]): string | null {
+  if (!declared && /\|\| (?:true$|echo [^&;]{0,300}$)/.test(command)) return 'cannot fail';
   if (command.includes('{file}') && presentFiles(files).length === 0)
     return 'needs a file, and the task names none';
   // grep reports "nothing found" as a failure.
@@ -107,7 +127,9 @@ function settleFiles({ files, actions }: Draft): TaskFile[] {
   let at = 0;
   for (const [index, file] of files.entries()) {
     while ((actions[actionFirst ? at + 1 : at]?.fileCount ?? index + 1) <= index) at++;
-    const action = isOneFile(file.path) && !file.unsure ? (file.action ?? actions[at]?.action ?? null) : null;
+    // Git ignores a local settings file, so no commit has it.
+    const binds = isOneFile(file.path) && !file.unsure && !/(?:^|\/)\.env(?:\.\w+)?\.local$/.test(file.path);
+    const action = binds ? (file.action ?? actions[at]?.action ?? null) : null;
     if (!settled.get(file.path)?.action) settled.set(file.path, { path: file.path, action });
   }
   return [...settled.values()];

@@ -2,7 +2,7 @@ import type { Reading } from './dialect.ts';
 import { type Draft, newDraft } from './draft.ts';
 import { phaseOf, type TaskHeading } from './headings.ts';
 import type { Block } from './markdown.ts';
-import { isTicked, saysOptional, splitDoneMark } from './marks.ts';
+import { isStruckOut, isTicked, saysOptional, splitDoneMark } from './marks.ts';
 import type { Reader } from './set-field.ts';
 import { limitTasks, warnAt } from './source.ts';
 import { readBody } from './task-body.ts';
@@ -35,13 +35,16 @@ export function readHeadingTasks(
       title,
       line: block.line,
       done: done || isTicked(block.box),
+      dropped: isStruckOut(block.text),
       optional: !!block.starred || saysOptional(title),
       phase: phaseOf(block),
       text: sourceText(reader, block.line, (span[end] ?? next)?.line),
     });
     readBody(reader, draft, readMore(draft, block.level ? body : [block]));
     const boxes = body.filter(({ box }) => box !== undefined);
-    const stepBoxes = boxes.filter(({ text }) => ticksSteps || /^\W{0,2}step \d/i.test(text));
+    const stepBoxes = boxes.filter(
+      ({ text }) => ticksSteps || /^\W{0,2}(?:step \d|files?\W{0,2}:)/i.test(text),
+    );
     draft.done ||= stepBoxes.length > 0 && boxes.every(({ box }) => isTicked(box));
     draft.title ||= draft.requirements[0]?.split('\n', 1)[0] ?? draft.files[0]?.path ?? `Task ${draft.id}`;
     return draft;

@@ -42,7 +42,7 @@ export function findTaskHeadings(blocks: readonly Block[], nouns: string, bareId
     found.push({
       block,
       id,
-      words: `${after.replace(/^[ :：.)—–-]+/, '')}${/[✅✓✔☑]/u.test(before) ? ' ✅' : ''}`,
+      words: `${after.replace(/^(?:[ :：.)—–-]|\[(?: |P|US\d{1,3})\]){1,40}/, '')}${/[✅✓✔☑]/u.test(before) ? ' ✅' : ''}`,
     });
   }
   // A heading with tasks under it is their group, as "Task 1" is for "Task 1.1".

@@ -2,7 +2,8 @@ import { createRequire } from 'node:module';
 import type MarkdownIt from 'markdown-it';
 import { findFences } from './fences.ts';
 import { readField } from './fields.ts';
-import { type Source, warnAt } from './source.ts';
+import { looksLikeBareCommand } from './shell.ts';
+import { limitTaskLines, type Source, warnAt } from './source.ts';
 
 /** A leaf of the syntax tree. The leaves are kept in a list, in which a node's contents are a slice. */
 export interface Block {
@@ -37,6 +38,7 @@ const parser = new Parser().disable(['inline', 'code', 'fence', 'reference', 'lh
 export function readBlocks(source: Source, firstLine: number): Block[] {
   const lines = source.lines.map((line, index) => (index < firstLine - 1 ? '' : tidy(line)));
   const blocks = takeFences(source, lines);
+  limitTaskLines(source, lines);
   // A piece at a time, so that the tokens of a long spec are never all in memory.
   for (let first = 0, end = 0; first < lines.length; first = end) {
     end = first + LINES_AT_ONCE;
@@ -94,6 +96,11 @@ function takeFences(source: Source, lines: string[]): Block[] {
 
 /** To a reader, a field or a box that starts a line starts something new, even with no blank line before it. */
 function readParagraph(lines: string[], start: number, end: number, blocks: Block[]): void {
+  const own = lines.slice(start, end);
+  if (isIndentedScript(own)) {
+    blocks.push({ ...leaf('fence', start, own.join('\n')), indent: 4, language: '' });
+    return;
+  }
   let last: Block | undefined;
   for (let index = start; index < end; index++) {
     const line = lines[index] ?? '';
@@ -117,6 +124,11 @@ function readParagraph(lines: string[], start: number, end: number, blocks: Bloc
       last.text += ` ${text}`;
     }
   }
+}
+
+/** Indented code is not parsed as such, since plans indent their lists too freely. Only commands are sure. */
+function isIndentedScript(lines: string[]): boolean {
+  return lines.every((line) => line.startsWith('    ')) && looksLikeBareCommand(lines[0]?.trim() ?? '');
 }
 
 function leaf(kind: Block['kind'], index: number, text: string): Block {

@@ -16,13 +16,35 @@ export function isTicked(box: string | undefined): boolean {
 
 export function isDoneStatus(status: string): boolean {
   const text = plainText(status.slice(0, 200)).replaceAll('`', '');
-  if (DONE_STATUS.test(fromFirstWord(text))) return true;
+  if (DONE_STATUS.test(fromFirstWord(text))) return !/^\W*\w+\W{1,3}(?:partial|partly|in part)/i.test(text);
   return /^(?:\[x\]|x$|[✅✓✔☑])/iu.test(text) && !UNFINISHED.test(text);
+}
+
+export function isDroppedStatus(status: string): boolean {
+  return /^(?:cancell?ed|dropped|won'?t (?:do|fix)|obsolete)\b/i.test(
+    fromFirstWord(plainText(status.slice(0, 200))),
+  );
+}
+
+/** Whether a box or heading is struck out from its start, or from just after its id. */
+export function isStruckOut(text: string): boolean {
+  const [, rest] =
+    /^(?:\*\*)?(?:(?:task |stage )?T?[\d.]{1,12}:?(?:\*\*)? (?:\[\w{1,8}\] ){0,3})?~~[^~]{8,2000}~~(.*)/i.exec(
+      text,
+    ) ?? [];
+  // Words after the stroke are either a remark on it or the task's new wording.
+  return (
+    rest !== undefined &&
+    /^\W*$|^\W{1,8}(?:cancel|dropp|remov|skip|supersed|obsolete|not needed|n\/a)/i.test(rest.slice(0, 100))
+  );
 }
 
 /** Takes a mark such as "(complete)" or a tick off a heading. */
 export function splitDoneMark(heading: string): { title: string; done: boolean } {
-  const bare = heading.replace(DONE_SUFFIX, '').replace(/ (?:DONE|COMPLETED?)$/, '');
+  const bare = heading
+    .replace(/^\[x\][ :]*/i, '')
+    .replace(DONE_SUFFIX, '')
+    .replace(/ (?:DONE|COMPLETED?)$/, '');
   const afterTick = heading.split(TICK)[1];
   const done =
     bare !== heading || (afterTick !== undefined && !/^\W{0,4}(?:partial|not|in.progress)/i.test(afterTick));

@@ -50,7 +50,10 @@ export function mentionReader(
     const named: Named = { ranges: [], unknown: [], all: false, none: NONE.test(whole) };
     if (named.none) return named;
     const outside = whole.replace(/[(（][^()（）]{0,500}[)）]/g, ' ');
-    const text = (/\d/.test(outside) || ALL.test(outside) ? outside : whole).replace(/[`"']/g, '');
+    const text = (/\d/.test(outside) || ALL.test(outside) ? outside : whole)
+      .replace(/[`"']/g, '')
+      // "T016-T025" is a range, though "P1-T2" is one id.
+      .replace(/\b([A-Z]{1,8})([\d.]{1,12}[a-z]?)-(?=\1\d)/g, '$1$2–');
     named.all = ALL.test(text) && !/\d/.test(text);
     let end = 0;
     let noun = '';

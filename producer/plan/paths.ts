@@ -1,3 +1,4 @@
+import { extname } from 'node:path/posix';
 import type { TaskFile } from '../../core/plan.ts';
 import type { NamedFile } from './draft.ts';
 import { codeSpans, plainText } from './inline.ts';
@@ -26,7 +27,7 @@ export function actionNamed(word: string): Action {
 
 /** The one action in a label such as "Files to create". "Create or modify" gives none. */
 export function actionIn(label: string): Action {
-  if (/\b(?:if|or|optional(?:ly)?|possibly|maybe|may|only)\b/i.test(label)) return null;
+  if (/\b(?:if|or|optional(?:ly)?|possibly|maybe|may|only|needed)\b/i.test(label)) return null;
   const [only = null, second] = new Set(label.split(/[^a-z]+/i).flatMap((word) => actionNamed(word) ?? []));
   return second ? null : only;
 }
@@ -64,8 +65,13 @@ export function readFileEntry(entry: string, listAction: Action): NamedFile[] {
     }
     const remark = /^ ?(?:\(|[—–-] )(\w+)(?: file)?(?:\)|$|,| [—–-])/.exec(rest)?.[1] ?? '';
     const action = actionNamed(remark) ?? (label ? actionIn(label) : listAction);
+    // "Remove `/status` route" speaks of something in a file.
+    if (label && !/[:：]/.test(lead) && !isFileName(path) && !path.endsWith('/')) continue;
+    const partial =
+      action === 'DELETE' && (/:~?L?\d/.test(word) || /^ (?!files?\b|entirely)[a-z]|^ \(lines? /.test(rest));
+    const vague = label !== '' && !isFileName(path) && (!path.includes('/') || path.startsWith('/'));
     if (!/^ ?\((?:reference|read.only|no changes?|unchanged)/i.test(rest)) {
-      files.push({ path, action, unsure: hedged });
+      files.push({ path, action, unsure: hedged || partial || vague || isShorthand(path, files.at(-1)) });
     }
     if (/^ ?(?:\([^()]*\) ?)?(?:[—–:：]|-{1,2} )/.test(rest)) break;
   }
@@ -108,6 +114,20 @@ export function cleanPath(word: string): string {
     .replace(/:$/, '')
     .replace(/\\(?=[\w.[])/g, '/')
     .replace(/^\.\//, '');
+}
+
+function isFileName(path: string): boolean {
+  return (
+    EXTENSION.test(path) ||
+    WELL_KNOWN.test(path) ||
+    /\/[^/]{0,200}\.\w{1,10}$/.test(path) ||
+    /\.(?:png|svg|jpe?g|ico|csv|bat|zig|nix|scala|hs|tex|conf|properties)$/.test(path)
+  );
+}
+
+/** In "`src/one.ts`, `two.ts`" the second is probably beside the first, and not at the root. */
+function isShorthand(path: string, previous: NamedFile | undefined): boolean {
+  return !path.includes('/') && !!previous?.path.includes('/') && extname(previous.path) === extname(path);
 }
 
 function isPath(path: string, quoted: boolean, alone: boolean): boolean {

@@ -48,7 +48,14 @@ export function readRecord(reader: Reader, draft: Draft, data: Data, line: numbe
       if (name === 'files') readFile(reader, draft, item, label, line);
       else if (name === 'checks' && isData(item)) readCheck(reader, draft, item, line);
       else if (name === 'run')
-        draft.runs.push({ command: text, expected: null, declared: true, line, context: '' });
+        draft.runs.push({
+          command: text,
+          expected: null,
+          declared: true,
+          writes: /^commands$/i.test(key),
+          line,
+          context: '',
+        });
       else if (name === 'dependsOn' && /^depends/i.test(key) && /^[\w.-]+$/.test(text))
         draft.needs.push({ text, line, strict: true, exact: true });
       else if (name === 'requirements' && text) draft.requirements.push(text);

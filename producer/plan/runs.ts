@@ -12,6 +12,12 @@ const HEDGE =
 const TOLD_TO_RUN =
   /\b(?:(?:re-?)?run(?:ning|s)?|execute|verify|validate|confirm|ensure|check|install|(?:re)?generate)\b|実行|运行|执行|실행/i;
 
+/** Text that is being written about a command, for a reader or a machine to run some other time. */
+const WRITES_OF_COMMAND =
+  /^\W{0,4}(?:step \d+\W{1,3})?(?:add|write|create|update|document|configure|set up)\b.{0,120}\b(?:readme|docs?|documentation|instructions|guide|section|workflow|hook)\b/i;
+const RUN_BY_ANOTHER =
+  /^(?:add|write|create|update|document|configure|set up)\b.{0,200}\b(?:to run|runs)\b[^.;]*$/i;
+
 /** Reads one entry of a validation field: as commands where it gives some, else as a criterion. */
 export function readValidation(draft: Draft, entry: string, line: number, levels: Levels): void {
   const text = entry.trim();
@@ -24,9 +30,8 @@ export function readValidation(draft: Draft, entry: string, line: number, levels
 
 /** Notes the commands that a step tells the reader to run. */
 export function readInstruction(draft: Draft, text: string, line: number, context = ''): void {
-  if (HEDGE.test(proseOf(text))) return;
   const bare = /^run (?:[\w ]{0,40}: )?(.{1,300})$/i.exec(text)?.[1];
-  if (bare && looksLikeBareCommand(bare)) {
+  if (bare && !HEDGE.test(text) && looksLikeBareCommand(bare)) {
     draft.runs.push({ command: bare, expected: null, declared: false, line, context });
   }
   const spans = codeSpans(text);
@@ -34,10 +39,24 @@ export function readInstruction(draft: Draft, text: string, line: number, contex
     const before = proseOf(text.slice(Math.max(0, start - 200), start));
     const after = text.slice(end, spans[index + 1]?.start);
     const told = TOLD_TO_RUN.test(before) || /^[ をで]{0,3}実行/.test(after) || plainText(before) === '';
-    if (!told || !looksLikeCommand(code)) continue;
+    const sentence = `${before.split(/\. /).at(-1)} ${proseOf(text.slice(end, end + 200)).split(/[.;] | [—–] /, 1)[0]}`;
+    if (!told || HEDGE.test(sentence) || RUN_BY_ANOTHER.test(before) || !looksLikeCommand(code)) continue;
     const words = `${context} ${text.slice(Math.max(0, start - 200), end + 200)}`;
-    draft.runs.push({ command: code, expected: null, declared: false, line, context: words });
+    const folder = /^ (?:in|from|inside) (?:the )?`([\w-][\w./-]{0,200})`/.exec(
+      text.slice(end, end + 220),
+    )?.[1];
+    const command = folder && !/\.\w+$|^(?:main|master)$/.test(folder) ? `cd ${folder} && ${code}` : code;
+    draft.runs.push({ command, expected: null, declared: false, line, context: words });
   }
+}
+
+/** Whether the step and the line above a shell fence say to run it, rather than to write it down. */
+export function saysToRun(step: string, lead: string): boolean {
+  if (/^\W{0,4}(?:then )?run\b/i.test(lead)) return true;
+  if ([step, lead].some((text) => WRITES_OF_COMMAND.test(text))) return false;
+  return /\b(?:run|verify|install|generate|build|check|tests?|executable)\b|実行|运行/i.test(
+    `${step} ${lead}`,
+  );
 }
 
 export function readScript(draft: Draft, fence: Block, declared: boolean, context: string): void {
@@ -57,7 +76,7 @@ export function readScript(draft: Draft, fence: Block, declared: boolean, contex
 /** An "Expected:" line speaks of the commands just before it. Its words are looked for in the last one's output. */
 export function readExpectation(draft: Draft, expected: string, sinceRun: number): void {
   const runs = draft.runs.slice(sinceRun);
-  for (const run of runs) run.context = `Expected: ${expected.slice(0, 400)}`;
+  for (const run of runs) run.context = `${run.context.slice(0, 500)} Expected: ${expected.slice(0, 400)}`;
   const [only, second] = runs;
   if (only && !second && expected) only.expected = expected;
 }

@@ -2,8 +2,8 @@ import type { TaskFile } from '../../core/plan.ts';
 import { truncate } from '../../core/text.ts';
 import type { Draft } from './draft.ts';
 import type { Field } from './fields.ts';
-import { fromFirstWord, plainText } from './inline.ts';
-import { isDoneStatus, readPriority } from './marks.ts';
+import { fromFirstWord, plainText, proseOf } from './inline.ts';
+import { isDoneStatus, isDroppedStatus, readPriority } from './marks.ts';
 import { actionIn, actionNamed, readFileEntry } from './paths.ts';
 import { type Levels, readInstruction, readValidation } from './runs.ts';
 import { refusalAt, type Source } from './source.ts';
@@ -16,7 +16,7 @@ export interface Reader extends Source {
 
 /** Verbs that real plans give as an action, but that do not say whether the file exists. */
 const LOOSE_ACTION =
-  /^(?:add|append|insert|replace|crear|criar|modificar|actualizar|atualizar|editar|verify|validate|test|run|execute|check|review|read|install|configure|generate|regenerate|implement|fix|write|overwrite|manual|none|no|n)$/i;
+  /^(?:add|append|insert|replace|crear|criar|modificar|actualizar|atualizar|editar|verify|verification|validate|validation|audit|inspect|confirm|document|test|run|execute|check|review|read|install|configure|generate|regenerate|implement|fix|write|overwrite|manual|none|no|n)$/i;
 
 /** Takes one value of a field: the text after its label, or one item of the list under it. */
 export function setField(reader: Reader, draft: Draft, { name, label, value }: Field, line: number): void {
@@ -55,6 +55,7 @@ export function setField(reader: Reader, draft: Draft, { name, label, value }: F
       break;
     case 'status':
       draft.done ||= isDoneStatus(value);
+      draft.dropped ||= isDroppedStatus(value);
       break;
     case 'optional':
       draft.optional ||= /^(?:yes|true)\b/i.test(text);
@@ -76,7 +77,8 @@ function setAction(reader: Reader, draft: Draft, text: string, line: number): vo
     verb === verb.toUpperCase() ||
     /^(?:new |the )?file\W*$/i.test(words.slice(verb.length + 1));
   const partial = actionNamed(verb) === 'DELETE' && /^\w+ (?!files?\b)[\w`]/.test(words);
-  const action: TaskFile['action'] = aboutFile && !partial && actionNamed(verb) ? actionIn(words) : null;
+  const action: TaskFile['action'] =
+    aboutFile && !partial && actionNamed(verb) ? actionIn(`${verb} ${proseOf(text)}`) : null;
   if (!aboutFile || !known) draft.requirements.push(text);
   if (/^manual$/i.test(words)) draft.kind = 'manual';
   draft.actions.push({ action, fileCount: draft.files.length });

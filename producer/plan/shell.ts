@@ -15,12 +15,14 @@ const VERIFIES =
   /^(?:(?:npm|pnpm|yarn|bun|deno|turbo|nx|make|just|rake|mix|composer|cargo|go|dotnet|swift|flutter|dart|zig|bazel|(?:\.\/)?(?:mvnw?|gradlew?)) (?:\S+ ){0,5}?[\w:-]*(?:tests?|build|lint|check|typecheck|tsc|vitest|jest|eslint|clippy|vet|analy[sz]e|validate|verify|compile\w*)\b|(?:\S*\/)?(?:pytest|vitest|jest|mocha|tsc|eslint|mypy|pyright|flake8|tox|rspec|rubocop|phpunit|ctest|bats|shellcheck|unittest|golangci-lint)(?: |$)|(?:ruff|biome) (?:check|ci)|playwright test|php artisan test|node (?:--test|--check)|(?:(?:node|bash|sh|tsx|python3?) |\.\/)\S*test)/;
 const CHANGES =
   /^(?:(?:npm|pnpm|yarn|bun) (?:\S+ ){0,2}?(?:install|i|add|remove|uninstall)(?: |$)|(?:uv|poetry|cargo|bundle) (?:add|remove|lock)\b|go (?:-C \S+ )?(?:get|mod (?:tidy|init)|generate)\b|composer require|dotnet add|(?:flutter|dart) pub (?:add|get)|(?:npm run|pnpm(?: run)?|yarn|bun run|make|just) (?:[\w-]+:)?(?:gen|generate|codegen)\b|(?:prisma|drizzle-kit|buf|sqlc|rails) generate|protoc |shadcn(?:-ui)?(?:@\w+)? add|dart run build_runner build|\S* ?manage\.py makemigrations)/;
+const FORMATS =
+  /^(?:(?:npm run|pnpm(?: run)?|yarn|bun run|make|just) (?:format|fmt|(?:lint|format):(?:fix|write))$|(?:cargo fmt|go fmt|ruff format|dart format|black)(?: |$)|gofmt .{0,40}-w\b|(?:prettier|biome|eslint|ruff) .{0,200}--(?:write|fix)\b)/;
 const NEVER_ENDS =
   /^(?:(?:npm|pnpm|yarn|bun|make|just|turbo|deno)(?: (?:--filter|-F|-w|--prefix|-C) \S+)?(?: run| task)? (?:[\w-]+[: ])??(?:dev|start|serve|preview|watch|storybook|studio)(?::\S+)?(?: |$)|(?:next|nuxt|astro|vite|wrangler|expo|ng|mkdocs|tauri|prisma) (?:dev|start|serve|preview|studio)|vite$|(?:uvicorn|gunicorn|nodemon|http\.server|streamlit|open|xdg-open|code|vim)(?: |$)|(?:flask|flutter) run|rails s(?:erver)?\b|cargo watch|tail -f|docker[ -]compose (?:\S+ ){0,4}?up|(?:tsc|jest|vitest) (?:\S+ ){0,5}?(?:-w|watch)\b)|runserver| --watch(?:All)?(?![=\w])| --ui\b/;
 const HAS_EFFECTS =
   /^(?:git (?:add|commit|push|pull|checkout|switch|merge|rebase|tag|stash|reset|worktree|rm|mv)|gh |sudo |ssh |kubectl |terraform apply|(?:npm|pnpm|yarn|cargo) (?:run )?(?:publish|deploy))|^(?:npm|pnpm|yarn|bun) .{0,80} (?:-g|--global)\b/;
 const WRAPPERS =
-  /^(?:\(|[A-Z_][A-Z\d_]*=\S* |(?:npx(?: -y| --yes)?|bunx|pnpm (?:exec|dlx)|(?:uv|poetry|pipenv) run|bundle exec|\S*python[\d.]* -m|fvm|time|timeout \d+s?) ){1,6}/;
+  /^(?:\(|[A-Z_][A-Z\d_]*=\S* |(?:npx(?: -y| --yes)?|bunx|pnpm (?:exec|dlx)|(?:uv|poetry|pipenv) run(?: --(?:frozen|locked|no-sync|all-extras|(?:extra|group|with|project|package|directory) \S+)){0,4}|bundle exec|\S*python[\d.]* -m|fvm|time|timeout \d+s?) ){1,6}/;
 
 /** For text in back-ticks or a shell fence. */
 export function looksLikeCommand(code: string): boolean {
@@ -53,10 +55,27 @@ export function isVerifier(command: string): boolean {
   return !rewrites && !isGenerator(command) && stages.some((stage) => VERIFIES.test(stage));
 }
 
-/** An installer, a code generator, or the `chmod` that the model has no tool for. */
+/** An installer, a code generator or a formatter. */
 export function isGenerator(command: string): boolean {
   const stages = stagesOf(command).filter((stage) => !stage.startsWith('cd '));
-  return stages.length > 0 && stages.every((stage) => CHANGES.test(stage));
+  return (
+    stages.length > 0 &&
+    stages.every(
+      (stage) => CHANGES.test(stage) || (FORMATS.test(stage) && !/ --(?:check|diff|set-exit)/.test(stage)),
+    )
+  );
+}
+
+/** One of the project's own scripts, other than those that work on a database or a deployment. */
+export function isScript(command: string): boolean {
+  const stages = stagesOf(command).filter((stage) => !stage.startsWith('cd '));
+  return (
+    stages.every((stage) =>
+      /^(?:(?:node|tsx|python3?|bash|sh|ruby|make|just|(?:npm|pnpm|yarn|bun|go) run) |\.\/)/.test(stage),
+    ) &&
+    !/migrat|seed|deploy|release|\bdb\b|server/.test(command) &&
+    !isVerifier(command)
+  );
 }
 
 /** Why a command cannot be run unattended, if it cannot. */
@@ -73,7 +92,7 @@ export function obstacleTo(command: string): string | null {
   }
   if (!startsServer && stages.some((stage) => NEVER_ENDS.test(stage))) return 'never ends by itself';
   if (stages.some((stage) => HAS_EFFECTS.test(stage))) return 'acts outside the working tree';
-  if (/\bcd (?:~|\/(?:Users|home)\/|[A-Z]:)/.test(command)) return "names a folder on its author's machine";
+  if (/\bcd ["']?(?:~|\/(?!tmp\b)\w|[A-Z]:)/.test(command)) return "names a folder on its author's machine";
   const callsServer = /^(?:curl|wget|http) /.test(stages.find((stage) => !stage.startsWith('cd ')) ?? '');
   return callsServer && !startsServer ? 'needs a running server' : null;
 }
@@ -98,6 +117,11 @@ export function scriptCommands(script: string): string[] {
     else if (looksLikeCommand(command)) commands.push(prefix + command);
   }
   return commands;
+}
+
+/** A step pipes a test run through `tail` only to shorten it, and that would hide its failure. */
+export function withoutPager(command: string): string {
+  return command.replace(/(?: 2>&1)? ?\| ?(?:tail|head)(?: -n)?(?: -?\d{1,6})?$/, '');
 }
 
 /** One argument to the shell, whatever it holds. */

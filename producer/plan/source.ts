@@ -23,6 +23,18 @@ export function tooLarge(path: string): Refusal {
   return refusalAt({ path }, 1, 'The spec is larger than 5 MB. Split it into several specs.');
 }
 
+/** Refuses a spec that plainly has too many tasks before it is parsed. Its fences must have been blanked. */
+export function limitTaskLines(source: Source, lines: readonly string[]): void {
+  const starts = new Map<string, { line: number }>();
+  for (let index = 0; index < lines.length && starts.size <= MAX_TASKS; index++) {
+    const id = /^(?:#{2,4} (?:task|stage) |[-*+] \[[ x]\] (?:T(?=\d)|(?=\d+\. )))(\d{1,9})\b/i.exec(
+      lines[index] ?? '',
+    )?.[1];
+    if (id && !starts.has(id)) starts.set(id, { line: index + 1 });
+  }
+  limitTasks(source, [...starts.values()]);
+}
+
 /** Call this with the lines on which tasks start, before their bodies are read. */
 export function limitTasks(source: Source, starts: readonly { line: number }[]): void {
   const extra = starts[MAX_TASKS];

@@ -3,7 +3,7 @@ import { type Field, fieldNamed, readField } from './fields.ts';
 import { plainText } from './inline.ts';
 import type { Block } from './markdown.ts';
 import { actionIn, readFileEntry } from './paths.ts';
-import { readExpectation, readInstruction, readScript, readValidation } from './runs.ts';
+import { readExpectation, readInstruction, readScript, readValidation, saysToRun } from './runs.ts';
 import { type Reader, setField } from './set-field.ts';
 
 /** A field whose value may go on in the blocks below its label. */
@@ -32,12 +32,7 @@ export function readBody(reader: Reader, draft: Draft, blocks: readonly Block[])
 
     if (block.kind === 'fence') {
       const declared = open?.field.name === 'checks';
-      if (
-        declared ||
-        /\b(?:run|verify|install|generate|build|check|tests?|executable)\b|実行|运行/i.test(`${step} ${lead}`)
-      ) {
-        readScript(draft, block, declared, `${step} ${lead}`);
-      }
+      if (declared || saysToRun(step, lead)) readScript(draft, block, declared, `${step} ${lead}`);
     } else if (field?.name === 'expected') {
       readExpectation(draft, field.value, sinceRun);
       sinceRun = draft.runs.length;

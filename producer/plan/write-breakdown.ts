@@ -12,7 +12,7 @@ function writeTask(task: Task): string {
   const fields = {
     title: task.title,
     kind: task.kind,
-    status: task.done && 'done',
+    status: task.done ? 'done' : task.dropped && 'cancelled',
     optional: task.optional,
     test_first: task.testFirst,
     phase: task.phase,

@@ -4,7 +4,7 @@ import { plainText } from '../inline.ts';
 import { type Block, sectionsOf } from '../markdown.ts';
 
 const NUMBER =
-  /^(?:task )?((?:\d{1,5}[a-z]?|[A-Z]\d{0,2})(?:\.\d{1,4}[a-z]?){1,4}|\d{1,5}(?=[.):] ))[.):]? (.*)/i;
+  /^(?:task )?((?:\d{1,5}[a-z]?|[A-Z]\d{0,2})(?:\.\d{1,4}[a-z]?){1,4}|\d{1,5}(?=[.):] ))[.):]? (?:[—–-] )?(.*)/i;
 const ABOUT_WORK = /\btasks?\b|to-?do|implementation(?! plan)|^\W*(?:phase|steps?)\b|^\d+\. |タスク|任务/i;
 const NOT_A_TASK_LIST =
   /specification|(?<!(?:implementation|task) )checklist|requirements|\bprd\b|proposal|pull request/i;

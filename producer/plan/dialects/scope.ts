@@ -1,6 +1,6 @@
 import type { JsonDialect } from '../dialect.ts';
 import { newDraft } from '../draft.ts';
-import { pathsIn } from '../paths.ts';
+import { actionNamed, pathsIn } from '../paths.ts';
 import { type Data, isData, listOf, pick, readRecord, textOf } from '../records.ts';
 import { limitTasks, refusalAt } from '../source.ts';
 
@@ -27,7 +27,12 @@ export const scope: JsonDialect = {
       if (!title) throw refusalAt(reader, line, 'This step says nothing to do. Give it a description.');
       const id = textOf(pick(step, 'id')) || String(Number.isNaN(order) ? index + 1 : order);
       const draft = newDraft({ id, title, line, text: textOf(step) });
-      readRecord(reader, draft, step, line);
+      // Here an action is any word that sums the step up, so one that is not about a file is no fault.
+      const action = textOf(pick(step, 'action'));
+      const summary = /^\p{L}+$/u.test(action) && !actionNamed(action);
+      const fields = Object.entries(step).filter(([key]) => !summary || !/^(?:action|operation)$/i.test(key));
+      readRecord(reader, draft, Object.fromEntries(fields), line);
+      if (/^manual$/i.test(action)) draft.kind = 'manual';
       if (description && !draft.requirements.includes(description)) draft.requirements.unshift(description);
       if (draft.files.length === 0) draft.files = pathsIn(title).map((path) => ({ path, action: null }));
       return draft;

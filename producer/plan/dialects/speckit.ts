@@ -4,6 +4,7 @@ import { findTaskHeadings, TASK_NOUN } from '../headings.ts';
 import { plainText } from '../inline.ts';
 import { type Block, sectionsOf } from '../markdown.ts';
 import { readPriority } from '../marks.ts';
+import { warnAt } from '../source.ts';
 
 const T_NUMBER =
   /^[^\p{L}\p{N}]{0,4}(?:\[P\] )?(T-?\d{1,6}[A-Za-z]{0,2}\d?(?:[._-](?:\d{1,3}[a-z]?|[A-Za-z]\d{0,2})\b){0,2})(?![\w])[\]`]?[:：.]? ?(.*)/u;
@@ -22,7 +23,15 @@ export const speckit: MarkdownDialect = {
     const free = boxes.filter(({ block }) => !sectionsOf(block).some((section) => headings.has(section)));
     return free.length > headings.size;
   },
-  read: (reader, blocks) => readBoxTasks(reader, blocks, withoutRecaps(blocks.flatMap(toBox))),
+  read(reader, blocks) {
+    const reading = readBoxTasks(reader, blocks, withoutRecaps(blocks.flatMap(toBox)));
+    const ids = new Set(reading.drafts.map(({ id }) => id));
+    for (const { kind, box, text, line } of reading.rest) {
+      const id = kind === 'item' && box === undefined && /^\W{0,4}(T\d{2,6})\W{0,3} /u.exec(text)?.[1];
+      if (id && !ids.has(id)) warnAt(reader, line, `${id} has no box, so it was not read as a task.`);
+    }
+    return reading;
+  },
 };
 
 function toBox(block: Block): TaskBox[] {

@@ -1,6 +1,6 @@
 import type { JsonDialect } from '../dialect.ts';
 import { type Draft, newDraft } from '../draft.ts';
-import { isDoneStatus, readPriority } from '../marks.ts';
+import { isDoneStatus, isDroppedStatus, readPriority } from '../marks.ts';
 import { type Data, isData, listOf, pick, textOf } from '../records.ts';
 import type { Reader } from '../set-field.ts';
 import { limitTasks, refusalAt, warnAt } from '../source.ts';
@@ -79,6 +79,7 @@ function readTask(task: Data, index: number, line: number, needsLine: number): D
     ...{ id, title, line, requirements, criteria, steps },
     done: isDoneStatus(field('status')),
     optional: /^(?:deferred|cancell?ed)$/i.test(field('status')),
+    dropped: isDroppedStatus(field('status')),
     priority: readPriority(field('priority')),
     needs: needs.map((text) => ({ text, line: needsLine, strict: true, exact: true })),
     text: [title, ...requirements, ...steps.map((step) => `- ${step}`), ...criteria].join('\n\n'),
