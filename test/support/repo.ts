@@ -9,3 +9,12 @@ export async function createRepo(files: Files | null, options?: RepoOptions): Pr
   onTestFinished(repo.remove);
   return repo;
 }
+
+/** Commits to a branch as another person would, and leaves `main` checked out. */
+export async function commitOn(repo: Repo, branch: string, files: Files): Promise<string> {
+  await repo.git('switch', '--quiet', '--detach', branch);
+  const commit = await repo.commit(files, 'By a person');
+  await repo.git('branch', '--force', branch, commit);
+  await repo.git('switch', '--quiet', 'main');
+  return commit;
+}

@@ -1,0 +1,91 @@
+import { expect, test } from 'vitest';
+import { cancelBuild } from '../../../processors/conduct/control.ts';
+import { writes } from '../../stand-ins/model/replies.ts';
+import type { Interceptor } from '../../stand-ins/service.ts';
+import { startServices } from '../../support/delivery.ts';
+import { startPipeline } from '../../support/pipeline.ts';
+import { latch, specOf } from '../../support/spec.ts';
+
+const CHAIN = specOf([{ file: '1.txt' }, { file: '2.txt', needs: [1] }]);
+const OPTIONS = { pr: true, issue: 'ENG-123', check: 'true' };
+const script = (request: any) => writes(request, { [`${request.taskId}.txt`]: 'done\n' });
+
+test('a draft opens at the first commit, and it and the issue follow a cancel', async () => {
+  const { repo, remote, github, linear, env } = await startServices();
+  await repo.git('switch', '--quiet', '--create', 'release/2');
+  await remote.git('branch', 'release/2');
+  const { store, submit, event } = await startPipeline({
+    env,
+    script: (request) => (request.taskId === '2' ? latch<never>().opened : script(request)),
+  });
+  const id = await submit(repo, CHAIN, OPTIONS);
+  await event(id, { type: 'pull-request.opened' });
+  const [pull] = github.pulls;
+  expect(pull).toMatchObject({
+    draft: true,
+    title: 'Test plan',
+    head: 'ENG-123-test-plan',
+    base: 'release/2',
+  });
+  expect(pull.body).toContain('| 1 | Write 1.txt | completed, verified |');
+  expect(pull.body).toContain('| 2 | Write 2.txt | running |');
+
+  pull.body = `Above.\r\n${pull.body}\r\nBelow.`;
+  await cancelBuild(store, id);
+  await github.until(() => pull.body.includes('was cancelled'));
+  await linear.until(() => linear.comments.length === 2);
+  expect(pull.body).toMatch(/^Above\..*\| 2 \| Write 2.txt \| cancelled \|.*Below\.$/s);
+  expect(linear.comments[0]?.body).toContain(`\`ENG-123-test-plan\`\n\nPull request: ${pull.html_url}`);
+  expect(linear.comments[1]?.body).toContain(
+    '- Task 1: Write 1.txt\n\n1 commit, 1 file changed, 1 line added, 0 removed.',
+  );
+  expect(linear.comments[1]?.body).toContain(pull.html_url);
+});
+
+test('outages and lost answers are reported and retried, and nothing is made twice', async () => {
+  const { repo, github, linear, env } = await startServices();
+  const unreliable = (creates: (request: any) => boolean): Interceptor => {
+    const faults = [503, 429];
+    return async (request, handle) => {
+      const status = faults.shift();
+      if (status) return { status, headers: { 'retry-after': '0' }, body: { message: 'Away' } };
+      const answer = await handle();
+      return creates(request) ? 'hang-up' : answer;
+    };
+  };
+  github.intercept = unreliable(({ method }) => method === 'POST');
+  linear.intercept = unreliable(({ body }) => body.query.includes('commentCreate'));
+  const { build, ended } = await startPipeline({ env, script });
+
+  const { buildId, status, pullRequestUrl } = await build(repo, CHAIN, { ...OPTIONS, squash: true });
+  expect({ status, pullRequestUrl }).toEqual({
+    status: 'completed',
+    pullRequestUrl: github.pulls[0].html_url,
+  });
+  let hasRetriedEnd = false;
+  linear.intercept = (
+    (next): Interceptor =>
+    (request, handle) => {
+      hasRetriedEnd ||= request.body.variables.id === (linear.comments[1]?.id ?? null);
+      return next(request, handle);
+    }
+  )(linear.intercept);
+  await linear.until(() => hasRetriedEnd);
+  expect(github.pulls).toHaveLength(1);
+  expect(linear.comments).toHaveLength(2);
+  expect((await ended(buildId)).warnings).toEqual(
+    expect.arrayContaining([
+      'The pull request had to wait for another try. GitHub is not answering (HTTP 503).',
+      'The Linear issue had to wait for another try. Linear is not answering (HTTP 503).',
+    ]),
+  );
+});
+
+test('a repository that can have no pull request is refused before the build starts', async () => {
+  const { repo, env } = await startServices();
+  const { prepare } = await startPipeline({ env, script, pod: false });
+  await repo.git('switch', '--quiet', '--orphan', 'empty');
+  await expect(prepare(repo, CHAIN, OPTIONS)).rejects.toThrow('this repository has no commit');
+  await repo.git('remote', 'remove', 'origin');
+  await expect(prepare(repo, CHAIN, OPTIONS)).rejects.toThrow('has no remote there');
+});

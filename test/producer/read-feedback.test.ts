@@ -1,0 +1,32 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { feedbackFromText, readFeedbackFile } from '../../producer/read-feedback.ts';
+import { createRepo } from '../support/repo.ts';
+
+async function read(content: string | Buffer) {
+  const repo = await createRepo(null);
+  await repo.write({ 'issues.json': content });
+  return readFeedbackFile(join(repo.path, 'issues.json'));
+}
+
+test('the same issue is the same feedback, however the file was saved', async () => {
+  const clean = await read('[{"file": "src/a.ts", "line": 3, "description": "Too long."}]');
+  expect(clean).toMatchObject([{ file: 'src/a.ts', line: 3, description: 'Too long.', threadId: null }]);
+  const other = {
+    issues: [{ file: '.\\src\\a.ts', line: '3', description: ' Too long.\r\n', severity: 'low' }],
+  };
+  expect(await read(Buffer.from(`\uFEFF${JSON.stringify(other)}`, 'utf16le'))).toEqual(clean);
+  expect(await read('[{"description": "Too long."}]')).toEqual([feedbackFromText('Too long.')]);
+});
+
+test.each([
+  ['[\n{"file": "a.ts"}]', /issues\.json:2: "\[0\]\.description" is missing/],
+  [
+    '[{"file": "../a.ts", "description": "x"}]',
+    /is "\.\.\/a\.ts": expected a path from the repository's root/,
+  ],
+  ['{"problems": []}', /"issues" is missing/],
+  [' '.repeat(2 ** 20 + 1), /over 1 MB/],
+])('bad file %# is refused with the cause', async (content, message) => {
+  await expect(read(content)).rejects.toThrow(message);
+});
