@@ -60,5 +60,5 @@ test('only code tasks reach the model, with the companions, and the rest are run
   expect([...new Set(model.requests.map(({ taskId }) => taskId))]).toEqual(['T002']);
   expect(model.requests[0]?.text).toContain('Every heron is counted.');
   const summary = await runCli(['status', build.buildId], { env });
-  expect(summary.stdout).toMatch(/T005.*needs a person/);
+  expect(summary.stdout).toMatch(/T005.*\n +needs a person/);
 });
