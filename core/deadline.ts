@@ -10,3 +10,10 @@ export async function settlesWithin(work: Promise<unknown>, ms: number): Promise
     clearTimeout(timer);
   }
 }
+
+/** `AbortSignal.timeout` will not do: inside `any`, Node 20 can collect it before it fires. */
+export function abortAfter(ms: number, signal?: AbortSignal): AbortSignal {
+  const late = new AbortController();
+  setTimeout(() => late.abort(new Error(`no answer in ${ms / 1000} s`)), ms).unref();
+  return signal ? AbortSignal.any([signal, late.signal]) : late.signal;
+}

@@ -1,4 +1,5 @@
 import type { Octokit } from '@octokit/rest';
+import { abortAfter } from '../../core/deadline.ts';
 import { type PullRequestTarget, ServiceOutage } from '../../core/delivery.ts';
 import { codeOf, messageOf, Refusal, UserError } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
@@ -49,8 +50,7 @@ export async function openGitHub(
     throw explain(error, `${owner}/${repo}`);
   };
   octokit.hook.before('request', (options) => {
-    const timeout = AbortSignal.timeout(TIMEOUT_MS);
-    options.request = { ...options.request, signal: signal ? AbortSignal.any([signal, timeout]) : timeout };
+    options.request = { ...options.request, signal: abortAfter(TIMEOUT_MS, signal) };
   });
   octokit.hook.error('request', rethrow);
   return {

@@ -1,5 +1,6 @@
 // Import this file lazily: the SDK is over 3 MB.
 import { LinearClient, LinearError, LinearErrorType, RatelimitedLinearError } from '@linear/sdk';
+import { abortAfter } from '../../core/deadline.ts';
 import { digestOf, ServiceOutage } from '../../core/delivery.ts';
 import { codeOf, messageOf, UserError } from '../../core/errors.ts';
 import { oneLine, truncate } from '../../core/text.ts';
@@ -26,7 +27,7 @@ export async function putComment(
     const client = new LinearClient({
       apiKey,
       ...(apiUrl && { apiUrl }),
-      signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
+      signal: abortAfter(TIMEOUT_MS, signal),
     });
     const { nodes } = await client.comments({ filter: { id: { eq: id } }, includeArchived: true });
     const { success } =

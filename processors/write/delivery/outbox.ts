@@ -1,7 +1,7 @@
 // GitHub and Linear follow the tables from here, apart from the flow: they never hold up a landing, and
 // they hear of a build that was cancelled or stopped, which has no jobs left.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { settlesWithin } from '../../../core/deadline.ts';
+import { abortAfter, settlesWithin } from '../../../core/deadline.ts';
 import type { Service } from '../../../core/delivery.ts';
 import { withBuild } from '../../../db/build-tx.ts';
 import { listBehind, listDueDeliveries, markAwaited } from '../../../db/deliveries.ts';
@@ -60,7 +60,7 @@ async function flushDeliveries(
   { only, signal }: { only?: 'github'; signal?: AbortSignal } = {},
 ): Promise<Service[]> {
   const deadline = Date.now() + FLUSH_MS;
-  const late = AbortSignal.any([AbortSignal.timeout(FLUSH_MS), ...(signal ? [signal] : [])]);
+  const late = abortAfter(FLUSH_MS, signal);
   for (;;) {
     const behind = (await listBehind(courier.db, build.id)).filter(
       ({ service }) => !only || service === only,
@@ -69,7 +69,9 @@ async function flushDeliveries(
     if (!next || late.aborted || Date.now() + next.backoffMs >= deadline) {
       return behind.map(({ service }) => service);
     }
-    const ran = next.backoffMs === 0 && (await sendDelivery(courier, next, late));
+    const sending = next.backoffMs === 0 && sendDelivery(courier, next, late);
+    // A push cannot be aborted, so one that is slow is left to finish by itself.
+    const ran = sending && (await settlesWithin(sending, deadline - Date.now())) && (await sending);
     if (!ran) await sleep(Math.max(BUSY_MS, next.backoffMs), null, { signal: late }).catch(() => {});
   }
 }

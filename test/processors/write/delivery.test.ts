@@ -1,9 +1,14 @@
 import { expect, test } from 'vitest';
+import { SHARED_PREFIX } from '../../../adapters/queue/queues.ts';
 import { cancelBuild } from '../../../processors/conduct/control.ts';
+import { reviseBuild } from '../../../processors/conduct/revise.ts';
+import { claimTask } from '../../../processors/external/claim.ts';
+import { submitCommit } from '../../../processors/external/submit.ts';
 import { writes } from '../../stand-ins/model/replies.ts';
 import type { Interceptor } from '../../stand-ins/service.ts';
 import { startServices } from '../../support/delivery.ts';
 import { startPipeline } from '../../support/pipeline.ts';
+import { createRepo } from '../../support/repo.ts';
 import { latch, specOf } from '../../support/spec.ts';
 
 const CHAIN = specOf([{ file: '1.txt' }, { file: '2.txt', needs: [1] }]);
@@ -79,6 +84,44 @@ test('outages and lost answers are reported and retried, and nothing is made twi
       'The Linear issue had to wait for another try. Linear is not answering (HTTP 503).',
     ]),
   );
+});
+
+test("an outside agent's work gets a pull request too", async () => {
+  const { repo, remote, github, env } = await startServices();
+  const pipeline = await startPipeline({ env, script });
+  const buildId = await pipeline.submit(repo, specOf([{ file: 'a.txt' }]), { pr: true, external: true });
+  const hold = { buildId, taskId: '1', agent: 'ada' };
+  await claimTask(pipeline.db, hold, 600);
+  const clone = await createRepo(null);
+  await clone.git('pull', '--quiet', repo.path, 'main');
+  const commit = await clone.commit({ 'a.txt': 'a\n' });
+  await submitCommit(pipeline, hold, { clone: clone.path, commit, summary: '' });
+
+  const { status, pullRequestUrl, branch } = await pipeline.ended(buildId);
+  expect({ status, pullRequestUrl }).toEqual({
+    status: 'completed',
+    pullRequestUrl: github.pulls[0].html_url,
+  });
+  expect(await remote.show(branch, 'a.txt')).toBe('a\n');
+});
+
+test('a squash holds the refine, and a thread is answered with the next squash', async () => {
+  const { repo, remote, github, env } = await startServices();
+  const { store, build, ended } = await startPipeline({
+    env,
+    script: (request) => writes(request, { '1.txt': `${request.taskId}\n` }),
+  });
+  const options = { pr: true, squash: true, refine: true, check: 'true' };
+  const { buildId, branch } = await build(repo, specOf([{ file: '1.txt' }]), options);
+  expect(await remote.show(branch, '1.txt')).toBe('refine\n');
+
+  const thread = github.addThread('1.txt', []);
+  const feedback = { key: 'k', file: '1.txt', line: 1, description: 'Again.', threadId: thread.id };
+  await reviseBuild(store, buildId, [feedback], SHARED_PREFIX);
+  await ended(buildId);
+  await github.until(() => thread.comments.length > 0);
+  expect(await remote.git('log', '--format=%s', branch)).toBe('[build] Test plan\n[build] Test plan\nStart');
+  expect(thread.comments[0]?.body).toContain(`Addressed in ${await remote.git('rev-parse', branch)}.`);
 });
 
 test('a repository that can have no pull request is refused before the build starts', async () => {
