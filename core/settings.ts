@@ -11,11 +11,14 @@ export interface Settings {
   servers: { redisUrl: string; databaseUrl: string } | null;
   model: { apiKey: string | null; baseUrl: string | null };
   token: string | null;
+  logLevel: string | null;
   github: { token: string | null; apiUrl: string | null };
   linear: { apiKey: string | null; apiUrl: string | null };
   /** The whole environment, from which a check is given only what it may see. */
   env: Environment;
 }
+
+const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
 
 export function readSettings(env: Environment): Settings {
   const read = (name: string) => env[name]?.trim() || null;
@@ -26,6 +29,7 @@ export function readSettings(env: Environment): Settings {
     servers: readServers(read('SPECMILL_REDIS_URL'), read('SPECMILL_DATABASE_URL')),
     model: { apiKey: read('ANTHROPIC_API_KEY'), baseUrl: read('ANTHROPIC_BASE_URL') },
     token: read('SPECMILL_TOKEN'),
+    logLevel: readLogLevel(read('SPECMILL_LOG_LEVEL')),
     github: { token: read('GITHUB_TOKEN'), apiUrl: read('GITHUB_API_URL') },
     linear: { apiKey: read('LINEAR_API_KEY'), apiUrl: read('LINEAR_API_URL') },
     env,
@@ -38,6 +42,11 @@ export function requireKey({ model }: Settings): void {
     'ANTHROPIC_API_KEY is not set, and this build needs the model. Set it and run this again.\n' +
       'To see a build with no key, run `npm run demo` in a checkout of Specmill.',
   );
+}
+
+function readLogLevel(level: string | null): string | null {
+  if (level === null || LOG_LEVELS.includes(level)) return level;
+  throw new Refusal(`SPECMILL_LOG_LEVEL is "${level}". Set it to one of ${LOG_LEVELS.join(', ')}.`);
 }
 
 function readServers(redisUrl: string | null, databaseUrl: string | null): Settings['servers'] {
