@@ -1,11 +1,12 @@
 // What the commands that run workers share.
 import { destination, type Logger, pino } from 'pino';
-import { messageOf, Refusal, UserError } from '../core/errors.ts';
+import { messageOf, UserError } from '../core/errors.ts';
 import type { Settings } from '../core/settings.ts';
 import { STAGES, type Stage } from '../core/stage.ts';
 import { tell } from './terminal.ts';
 
-const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
+/** Under npm, one Ctrl-C can come twice: from the terminal, and passed on by npm. */
+const ECHO_MS = 500;
 
 /** The stages that were asked for, or else all that this process can run. */
 export function chooseStages(settings: Settings, asked?: readonly Stage[]): Stage[] {
@@ -22,10 +23,7 @@ export function chooseStages(settings: Settings, asked?: readonly Stage[]): Stag
 
 /** JSON lines on standard error. */
 export function createLog(settings: Settings, defaultLevel = 'info'): Logger {
-  const level = settings.env.SPECMILL_LOG_LEVEL || defaultLevel;
-  if (!LOG_LEVELS.includes(level)) {
-    throw new Refusal(`SPECMILL_LOG_LEVEL is "${level}". Set it to one of ${LOG_LEVELS.join(', ')}.`);
-  }
+  const level = settings.logLevel ?? defaultLevel;
   return pino({ level, serializers: { err: describeError } }, destination({ dest: 2, sync: true }));
 }
 
@@ -33,7 +31,7 @@ export function createLog(settings: Settings, defaultLevel = 'info'): Logger {
 export function untilSignalled(): Promise<NodeJS.Signals> {
   return new Promise((resolve) => {
     const onSignal = (signal: NodeJS.Signals) => {
-      process.off('SIGINT', onSignal).off('SIGTERM', onSignal);
+      setTimeout(() => process.off('SIGINT', onSignal).off('SIGTERM', onSignal), ECHO_MS).unref();
       resolve(signal);
     };
     process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
