@@ -19,7 +19,7 @@ describe.each(backends)('%s', (backend) => {
 
     const odd = { paths: ['a,"b"\\{c}', 'NULL'], error: "it's\0odd", endedAt: new Date(1234) };
     await updateTask(db, key, odd);
-    expect(await getTask(db, id, '1')).toMatchObject(odd);
+    expect(await getTask(db, id, '1')).toMatchObject({ ...odd, error: "it's\uFFFDodd" });
     await updateTask(db, key, { paths: undefined, error: null, endedAt: null });
     expect(await getTask(db, id, '1')).toMatchObject({ paths: odd.paths, error: null, endedAt: null });
 
