@@ -19,13 +19,16 @@ export const scope: JsonDialect = {
       return { step, index, order, line: lineOf([...keys, index]) };
     });
     limitTasks(reader, items);
+    const ordered = items.every(({ order }) => !Number.isNaN(order));
+    // An order that is missing or shared cannot serve as an id.
+    const numbered = ordered && new Set(items.map(({ order }) => order)).size === items.length;
     const drafts = items.map(({ step, index, order, line }) => {
       const label = textOf(pick(step, 'step'));
       const description = textOf(pick(step, 'description', 'taskdescription', 'details', 'task'));
       const named = textOf(pick(step, 'title', 'name')) || (/\p{L}{2}/u.test(label) ? label : '');
       const title = named || description.split('\n', 1)[0] || textOf(pick(step, 'action'));
       if (!title) throw refusalAt(reader, line, 'This step says nothing to do. Give it a description.');
-      const id = textOf(pick(step, 'id')) || String(Number.isNaN(order) ? index + 1 : order);
+      const id = textOf(pick(step, 'id')) || String(numbered ? order : index + 1);
       const draft = newDraft({ id, title, line, text: textOf(step) });
       // Here an action is any word that sums the step up, so one that is not about a file is no fault.
       const action = textOf(pick(step, 'action'));
@@ -37,7 +40,6 @@ export const scope: JsonDialect = {
       if (draft.files.length === 0) draft.files = pathsIn(title).map((path) => ({ path, action: null }));
       return draft;
     });
-    const ordered = items.every(({ order }) => !Number.isNaN(order));
     const sequence = ordered
       ? items.toSorted((a, b) => a.order - b.order).map(({ index }) => index)
       : undefined;

@@ -167,6 +167,18 @@ describe('marks and order', () => {
     ]);
   });
 
+  it.each([null, 1])('numbers scope steps as listed when an order is %s beside another of 1', (order) => {
+    const steps = [
+      { order, title: 'A' },
+      { order: 1, title: 'B' },
+    ];
+    const { tasks } = parsePlan(JSON.stringify({ implementation_steps: steps }));
+    expect(tasks.map(({ id, dependsOn }) => [id, dependsOn])).toEqual([
+      ['1', []],
+      ['2', ['1']],
+    ]);
+  });
+
   it("takes any word as a scope step's action", () => {
     const text = '{"implementation_steps": [{"action": "Scaffold", "file": "a.ts"}]}';
     expect(parsePlan(text).tasks[0]).toMatchObject({
