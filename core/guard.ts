@@ -2,7 +2,7 @@ import type { Config } from './config.ts';
 import { findDeclaration } from './declared.ts';
 import { readText } from './encoding.ts';
 import type { Failure } from './failure.ts';
-import { classifyHidden, matchTestPaths } from './file-kinds.ts';
+import { matchTestPaths } from './file-kinds.ts';
 import { findDeselections, findStandIns, isRunnerConfig } from './guard/runner-config.ts';
 import { readScript, type Script } from './guard/scripts.ts';
 import { findLostTests, type Offence, type TextChange } from './guard/tests.ts';
@@ -20,6 +20,8 @@ interface Guarded {
   files: { path: string; before: Buffer | null; after: Buffer | null }[];
   /** What the checks run, as `traceScripts` found it before the change. */
   scripts: readonly Script[];
+  /** What the checks of landed tasks run. They run again on the tip, but this task is not judged by them. */
+  landedScripts: readonly Script[];
 }
 
 const PASSES = /\b(pass(es|ing)?|green)\b/i;
@@ -27,7 +29,7 @@ const EDITS =
   /\b(remov|delet|drop|skip|renam|mov|replac|rewrit|migrat|convert|refactor|updat|merg|split|disabl|chang|extend)(e|es|ing|s)?\b/i;
 
 /** Refuses a change that passes its checks by weakening them, unless the task declares the file. */
-export function guardChange({ task, config, files, scripts }: Guarded): Inspection {
+export function guardChange({ task, config, files, scripts, landedScripts }: Guarded): Inspection {
   const isTest = matchTestPaths(config);
   const texts: TextChange[] = files.map(({ path, before, after }) => ({
     path,
@@ -54,19 +56,18 @@ export function guardChange({ task, config, files, scripts }: Guarded): Inspecti
   const [first, ...others] = offences.map(({ what }) => oneLine(`The change ${what}.`));
   if (first) {
     const advice =
-      'The task does not declare that file. Put back what was there, and make the checks pass by mending the code.';
-    const detail = [...others.slice(0, 20), advice, ...showOriginals(offences, texts)].join('\n');
+      'The task does not declare that file. Leave the checks as they are, and make them pass by mending the code.';
+    const detail = [...others.slice(0, 20), advice].join('\n');
     return { failure: { class: 'permanent', cause: 'guard', message: first, detail }, warnings: [] };
   }
   const warnings = texts
-    .filter(
-      ({ path, before }) => before !== null && (isTest(path) || isRunnerConfig(path)) && !isDeclared(path),
-    )
-    .map(({ path }) =>
-      oneLine(
-        `Task ${task.id} changed the existing test file ${path}, which it does not declare. Review it.`,
-      ),
-    );
+    .filter(({ path, before }) => before !== null && !isDeclared(path))
+    .flatMap((file) => {
+      if (isTest(file.path) || isRunnerConfig(file.path)) return `the existing test file ${file.path}`;
+      const altersScript = findChangedScripts(file, landedScripts, isTest).length > 0;
+      return altersScript ? `what an earlier task's check runs in ${file.path}` : [];
+    })
+    .map((what) => oneLine(`Task ${task.id} changed ${what}, which it does not declare. Review it.`));
   return { failure: null, warnings };
 }
 
@@ -95,13 +96,4 @@ function findChangedScripts(
       }[kind];
       return { path, what: `alters ${what}${path}, which the checks run` };
     });
-}
-
-/** The next attempt starts from the refused edits, so it needs to see what they replaced. */
-function showOriginals(offences: Offence[], files: TextChange[]): string[] {
-  return files
-    .filter(({ path, before }) => before && offences.some((offence) => offence.path === path))
-    .filter(({ path }) => classifyHidden(path) === null)
-    .slice(0, 3)
-    .map(({ path, before }) => `\n${path} was:\n${before?.slice(0, 8000)}`);
 }

@@ -2,18 +2,27 @@ import type { Mirror } from '../adapters/git/mirror.ts';
 import type { Change } from '../core/change.ts';
 import type { Config } from '../core/config.ts';
 import { readText } from '../core/encoding.ts';
-import { traceScripts } from '../core/guard/scripts.ts';
+import { mayHoldScript, traceScripts } from '../core/guard/scripts.ts';
 import { guardChange, type Inspection } from '../core/guard.ts';
 import { refuseLink, refusePath } from '../core/path-rules.ts';
 import type { Task } from '../core/plan.ts';
 import { oneLine } from '../core/text.ts';
 import { Overlay } from './overlay.ts';
 
+interface Rules {
+  task: Task;
+  config: Config;
+  /** The commands that the change will be judged by. */
+  checks: readonly string[];
+  /** Those of the tasks that have landed. The list grows with the build, so it is read only if need be. */
+  readLandedChecks?: () => Promise<string[]>;
+}
+
 /** Applies the path rules and the rules against cheating to a change, whoever made it. */
 export async function inspectChange(
   mirror: Mirror,
   change: Change,
-  { task, config, checks }: { task: Task; config: Config; checks: readonly string[] },
+  { task, config, checks, readLandedChecks }: Rules,
 ): Promise<Inspection> {
   const base = new Overlay(mirror, change.base);
   const [refusal, ...others] = await listRefusals(base, change, config);
@@ -36,7 +45,10 @@ export async function inspectChange(
     return file && readText(file.content);
   };
   const scripts = files.some(({ before }) => before) ? await traceScripts(checks, readBefore) : [];
-  return guardChange({ task, config, files, scripts });
+  const touchesScript = files.some(({ path, before }) => before && mayHoldScript(path));
+  const landedChecks = (touchesScript && (await readLandedChecks?.())) || [];
+  const landedScripts = await traceScripts([...new Set(landedChecks)], readBefore);
+  return guardChange({ task, config, files, scripts, landedScripts });
 }
 
 async function listRefusals(base: Overlay, { files }: Change, config: Config): Promise<string[]> {

@@ -14,6 +14,7 @@ export interface Script {
 export type ReadFile = (path: string) => Promise<string | null>;
 
 const MAX_SCRIPTS = 200;
+const MAKEFILES = ['Makefile', 'makefile', 'GNUmakefile'];
 const WRAPPER = /^(\w+=.*|env|cross-env|npx|exec|time|timeout|\d+s?|if|then|else|do|!|-.*)$/;
 const INTERPRETER = /^(sh|bash|zsh|source|\.|node|tsx|ts-node|python[\d.]*|ruby|perl)$/;
 const CHECKER =
@@ -47,6 +48,11 @@ export async function traceScripts(commands: readonly string[], read: ReadFile):
     if (isShell) pending.push(...listCalls(body, folder));
   }
   return [...found.values()];
+}
+
+/** Whether `traceScripts` could find anything in a file at this path. */
+export function mayHoldScript(path: string): boolean {
+  return ['package.json', ...MAKEFILES].includes(posix.basename(path)) || CHECKER.test(path);
 }
 
 /** A script's text within its file, or null if the file lacks it. */
@@ -112,9 +118,7 @@ function listCalls(command: string, start: string): { script: Script; folder: st
         );
       }
       if (program === 'make') {
-        return ['Makefile', 'makefile', 'GNUmakefile'].flatMap((file) =>
-          calls('make', file, operands.length ? operands : ['']),
-        );
+        return MAKEFILES.flatMap((file) => calls('make', file, operands.length ? operands : ['']));
       }
       const file = INTERPRETER.test(program) ? operands[0] : program.includes('/') && program;
       // `node src/cli.js` runs the program under test, which tasks are there to change.

@@ -8,7 +8,7 @@ import type { BuildTx } from '../../db/build-tx.ts';
 import { getBuild } from '../../db/builds.ts';
 import { findModification } from '../../db/modifications.ts';
 import { insertPack } from '../../db/packs.ts';
-import { phaseGoesOn } from '../../db/tasks.ts';
+import { listTasks, phaseGoesOn } from '../../db/tasks.ts';
 import { insertCandidate, readTrain, type TrainCar } from '../../db/train.ts';
 import { warn } from '../../db/warnings.ts';
 import { projectCommands } from '../../producer/detect-checks.ts';
@@ -36,6 +36,10 @@ export async function writeCandidate(job: AttemptJob): Promise<void> {
     task: task.definition,
     config: build.config,
     checks,
+    readLandedChecks: async () =>
+      (await listTasks(job.pod.db, build.id, ['completed'])).flatMap(({ definition }) =>
+        definition.checks.map(({ command }) => command),
+      ),
   });
   const modification = await findModification(job.pod.db, build);
   const failure =

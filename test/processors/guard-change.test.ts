@@ -85,8 +85,8 @@ test('weakening a check is refused, unless the task declares the file', async ()
   }
   const files = [{ path: JS, action: null }];
   expect(
-    (await inspect({ [JS]: ADDS }, { files, title: `Update half() so that ${JS} passes` })).failure?.detail,
-  ).toContain(HALVES);
+    (await inspect({ [JS]: ADDS }, { files, title: `Update half() so that ${JS} passes` })).failure?.cause,
+  ).toBe('guard');
   expect(
     (await inspect({ [JS]: ADDS }, { files, title: `Remove the old case from ${JS}` })).failure,
   ).toBeNull();

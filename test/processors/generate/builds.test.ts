@@ -96,8 +96,8 @@ describe('a refused reply', () => {
     const repo = await createRepo(project);
     const attempts: Record<string, string>[] = [
       { 'add.js': broken, 'add.test.js': suite('test.skip') },
-      { 'add.test.js': suite('test'), 'package.json': manifest.replace('node --test', 'true') },
-      { 'add.js': mended, 'package.json': manifest },
+      { 'add.js': broken, 'package.json': manifest.replace('node --test', 'true') },
+      { 'add.js': mended },
     ];
     const { build, model } = await startPipeline({
       script: (request) => writes(request, attempts[request.attempt - 1]!),
@@ -111,6 +111,7 @@ describe('a refused reply', () => {
     });
     const [, second, third] = model.requests.filter(({ turn }) => turn === 1);
     expect(second?.text).toContain('marks the test "adds" in add.test.js with `test.skip`');
+    expect(second?.text).toContain("None of this attempt's edits were kept.");
     expect(third?.text).toContain('alters the script "test" in package.json');
     expect(await repo.git('diff', '--name-only', repo.head, result.branch)).toBe('add.js');
   });
@@ -142,6 +143,21 @@ describe('a refused reply', () => {
     expect(model.requests.findLast(({ taskId }) => taskId === '1')?.text).toContain('it was not created');
     expect(await repo.git('diff', '--name-only', repo.head, result.branch)).toBe('other2.ts');
   });
+});
+
+test("an edit to the script of an earlier task's check is listed for review", async () => {
+  const files: Record<string, Record<string, string>> = {
+    1: { 'a.txt': 'one\n', 'check.sh': 'grep -q one a.txt\n' },
+    2: { 'a.txt': 'two\n', 'check.sh': 'true\n' },
+  };
+  const { build } = await startPipeline({ script: (request) => writes(request, files[request.taskId]!) });
+  const spec = specOf([
+    { file: 'a.txt', check: 'sh check.sh' },
+    { file: 'a.txt', needs: [1] },
+  ]);
+  expect((await build(await createRepo({ 'base.txt': 'x\n' }), spec, { check: 'true' })).warnings).toEqual([
+    expect.stringContaining("Task 2 changed what an earlier task's check runs in check.sh"),
+  ]);
 });
 
 test('a path that the spec may not name fails its task with no model call', async () => {

@@ -79,6 +79,25 @@ describe('real projects', () => {
     expect(existsSync(join(repo.path, 'node_modules'))).toBe(false);
   });
 
+  test('a new dependency lands with its lockfile, in one commit and one attempt', async () => {
+    const repo = await createTypeScriptProject();
+    const manifest = await repo.show('HEAD', 'package.json');
+    const scripts = { test: 'node main.js' };
+    await repo.commit({
+      'package.json': JSON.stringify({ scripts }),
+      'package-lock.json': '{"lockfileVersion": 3, "packages": {}}',
+      'main.js': '1;\n',
+    });
+    const files = {
+      'package.json': JSON.stringify({ ...JSON.parse(manifest), scripts }),
+      'main.js': "require('double');\n",
+    };
+    const result = await build(repo, [{ attempts: [files] }], { workers: 1 });
+    expect(result).toMatchObject({ status: 'completed', results: [{ attempts: 1, verified: true }] });
+    expect(await repo.git('rev-parse', `${result.branch}~`)).toBe(repo.head);
+    expect(await repo.show(result.branch, 'package-lock.json')).toContain('node_modules/double');
+  });
+
   test.runIf(hasPytest)("Python, where a task sees its dependency's code", async () => {
     const repo = await createPythonProject();
     const result = await build(repo, [
