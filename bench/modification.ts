@@ -9,6 +9,7 @@ import { STAGES } from '../core/stage.ts';
 import { startDashboard } from '../dashboards/server.ts';
 import { listBuildChecks } from '../db/build-checks.ts';
 import { openStore } from '../db/open-store.ts';
+import type { Db } from '../db/store.ts';
 import { startPod } from '../processors/pod.ts';
 import { readServerConfig } from '../producer/modification-profiles.ts';
 import { calls, replace, says } from '../test/stand-ins/model/replies.ts';
@@ -17,10 +18,13 @@ import { startModel } from '../test/stand-ins/model/server.ts';
 const example = (name: string) => fileURLToPath(new URL(`../examples/lego/${name}`, import.meta.url));
 
 /**
- * Times the first A2A request to a new server, with the example profile, from sending it to having the
- * artifacts. The stand-in model answers at once, so only the checks' time is taken off.
+ * Times an A2A request with the example profile, from sending it to having the artifacts. The stand-in model
+ * answers at once, so only the checks' time is taken off. `overheadMs` is a server's second request. Its first
+ * also loads the model's client, the prices and a grammar, and makes a worktree.
  */
-export async function measureModification(env: Record<string, string>): Promise<{ overheadMs: number }> {
+export async function measureModification(
+  env: Record<string, string>,
+): Promise<{ overheadMs: number; firstOverheadMs: number }> {
   const model = await startModel(({ turn }) =>
     turn === 1 ? calls(replace('model.py', 'HEIGHT = 3', 'HEIGHT = 5')) : says('It is taller.'),
   );
@@ -36,16 +40,20 @@ export async function measureModification(env: Record<string, string>): Promise<
     const server = await startDashboard({ ...parts, ...configured, host: '127.0.0.1', port: 0 });
     stops.unshift(server.close);
 
-    const { buildId, elapsedMs } = await timeRequest(server.url);
-    // The final verdicts are the candidate's. There, a command that is listed twice has run once.
-    const runs = (await listBuildChecks(store.db, buildId)).flatMap(({ verdicts }) => [
-      ...new Map(verdicts.map(({ command, durationMs }) => [command, durationMs])).values(),
-    ]);
-    const checkMs = runs.reduce((sum, durationMs) => sum + durationMs, 0);
-    return { overheadMs: Math.round(elapsedMs - checkMs) };
+    const firstOverheadMs = await measureOverhead(store.db, server.url);
+    return { overheadMs: await measureOverhead(store.db, server.url), firstOverheadMs };
   } finally {
     for (const stop of stops) await stop();
   }
+}
+
+async function measureOverhead(db: Db, url: string): Promise<number> {
+  const { buildId, elapsedMs } = await timeRequest(url);
+  // The final verdicts are the candidate's. There, a command that is listed twice has run once.
+  const runs = (await listBuildChecks(db, buildId)).flatMap(({ verdicts }) => [
+    ...new Map(verdicts.map(({ command, durationMs }) => [command, durationMs])).values(),
+  ]);
+  return Math.round(runs.reduce((rest, durationMs) => rest - durationMs, elapsedMs));
 }
 
 async function timeRequest(url: string): Promise<{ buildId: string; elapsedMs: number }> {

@@ -6,7 +6,7 @@ import { headAndTail } from '../../core/text.ts';
 import { listFailures } from '../../db/attempts.ts';
 import type { BuildTx } from '../../db/build-tx.ts';
 import { findModification } from '../../db/modifications.ts';
-import { listTasks } from '../../db/tasks.ts';
+import { listTasks, updateTask } from '../../db/tasks.ts';
 
 const MAX_DETAIL_BYTES = 8000;
 
@@ -23,7 +23,10 @@ export async function wordOutcome(tx: BuildTx, log: Logger, outcome: Outcome): P
   const failure = stuck && (await listFailures(tx.db, stuck.key)).at(-1)?.failure;
   logEnd(tx, log, modification, { status: outcome.status, cause: failure?.cause });
   if (!failure) return outcome;
-  return { ...outcome, error: explain(headlineOf(failure, modification.wording), describeFailure(failure)) };
+  const headline = headlineOf(failure, modification.wording);
+  // An escalation's advice is about a spec, and a modification has none.
+  if (headline) await updateTask(tx.db, stuck.key, { error: headline });
+  return { ...outcome, error: explain(headline, describeFailure(failure)) };
 }
 
 /** The outcome of a modification whose original has these faults. */

@@ -9,6 +9,7 @@ test('modify prints the diff, goes on from a result, and leaves no branch when i
   const repo = await createRepo({
     'src/tower.js': 'export const height = 3;\n',
     'src/other.js': 'let a = 1;\n',
+    'limits.json': '{"tallest": 5}',
   });
   const { env, model } = await startPipeline({
     pod: false,
@@ -28,7 +29,9 @@ test('modify prints the diff, goes on from a result, and leaves no branch when i
   const first = await modify(
     'tower.js',
     '--check',
-    'grep -q "= [345]" src/tower.js && test -f "$SPECMILL_CONSTRAINTS"',
+    'grep -q "= [345]" src/tower.js && grep -q tallest "$SPECMILL_CONSTRAINTS"',
+    '--constraints',
+    '../limits.json',
   );
   expect(first).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('+export const height = 4;') });
   expect(await repo.git('diff', '--name-only', 'HEAD', 'specmill/make-it-taller')).toBe('src/tower.js');

@@ -136,6 +136,16 @@ test('the card, the token, cancelling and bad requests', async () => {
   expect((await call(`/v1/tasks/${task.id}:cancel`, {})).body.status.state).toBe('TASK_STATE_CANCELLED');
 });
 
+test('a cancelled modification resumes, with no origin to look at', async () => {
+  const { call, send, addPod, ended } = await openAgent(taller, { pod: false });
+  const { id } = (await send(MODIFY)).body.task;
+  await call(`/v1/tasks/${id}:cancel`, {});
+  await call(`/api/builds/${id}/resume`, {});
+  await addPod();
+  await ended(id);
+  expect((await call(`/v1/tasks/${id}`)).body.artifacts[0].parts).toEqual([{ text: TALLER }]);
+});
+
 test('a build comes back as its record', async () => {
   const repo = await createRepo({ 'README.md': 'Hello\n' });
   const { run } = await openAgent((asked) => writes(asked, { [fileOf(asked)]: 'good\n' }));
