@@ -1,5 +1,6 @@
 import { and, desc, eq, inArray } from 'drizzle-orm';
 import { noSuchBuild } from '../core/errors.ts';
+import { param, prepared } from './prepared.ts';
 import { type BuildRow, builds, specs } from './schema/builds.ts';
 import type { Db } from './store.ts';
 
@@ -8,9 +9,16 @@ export type SpecRow = typeof specs.$inferSelect;
 
 export const buildIsActive = inArray(builds.status, ['queued', 'running']);
 
+const selectById = prepared((db) =>
+  db
+    .select()
+    .from(builds)
+    .where(eq(builds.id, param('id'))),
+);
+
 export async function findBuild(db: Db, id: string): Promise<BuildRow | null> {
   if (id.includes('\0')) return null;
-  const [build] = await db.select().from(builds).where(eq(builds.id, id));
+  const [build] = await selectById(db, { id });
   return build ?? null;
 }
 

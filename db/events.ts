@@ -1,19 +1,24 @@
 import { and, eq, gt } from 'drizzle-orm';
 import type { BuildEvent } from '../core/event.ts';
+import { param, prepared } from './prepared.ts';
 import { events } from './schema/builds.ts';
 import type { Db } from './store.ts';
+
+const selectPage = prepared((db) =>
+  db
+    .select()
+    .from(events)
+    .where(and(eq(events.buildId, param('buildId')), gt(events.seq, param('after'))))
+    .orderBy(events.seq)
+    .limit(param('limit')),
+);
 
 export async function readEvents(
   db: Db,
   buildId: string,
   page: { after: number; limit: number },
 ): Promise<BuildEvent[]> {
-  const rows = await db
-    .select()
-    .from(events)
-    .where(and(eq(events.buildId, buildId), gt(events.seq, page.after)))
-    .orderBy(events.seq)
-    .limit(page.limit);
+  const rows = await selectPage(db, { buildId, ...page });
   return rows.map(({ seq, taskId, type, at, data }) => ({
     seq,
     buildId,

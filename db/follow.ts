@@ -10,7 +10,7 @@ const PAGE = 500;
 /** Notices can be lost, so the tables are read this often without one. */
 const REREAD_MS = 1000;
 /** Reading less often than events come keeps a watcher's cost flat however fast a build goes. */
-const BATCH_MS = 25;
+const BATCH_MS = 100;
 
 /**
  * Yields a build's events in order, in batches, until the build has ended or the signal aborts.

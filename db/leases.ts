@@ -1,6 +1,7 @@
 import { and, count, eq, gt, inArray, ne, type SQL, sql } from 'drizzle-orm';
 import type { Stage } from '../core/stage.ts';
 import { REVOKED_CHANNEL } from './channels.ts';
+import { param, prepared } from './prepared.ts';
 import { rowsOf } from './raw.ts';
 import { builds } from './schema/builds.ts';
 import { leases } from './schema/fleet.ts';
@@ -68,14 +69,18 @@ export async function renewLeases(db: Db, tokens: string[]): Promise<Set<string>
   return new Set(held.flatMap(({ token }) => token ?? []));
 }
 
+const hasToken = eq(leases.token, param('token'));
+const selectHeld = prepared((db) => db.select({ work: leases.work }).from(leases).where(hasToken));
+const deleteHeld = prepared((db) => db.delete(leases).where(hasToken).returning({ work: leases.work }));
+
 export async function holdsLease(db: Db, token: string): Promise<boolean> {
-  const held = await db.select({ work: leases.work }).from(leases).where(eq(leases.token, token));
+  const held = await selectHeld(db, { token });
   return held.length > 0;
 }
 
 /** False if the lease was not held. */
 export async function endLease(db: Db, token: string): Promise<boolean> {
-  const ended = await db.delete(leases).where(eq(leases.token, token)).returning({ work: leases.work });
+  const ended = await deleteHeld(db, { token });
   return ended.length > 0;
 }
 

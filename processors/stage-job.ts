@@ -71,6 +71,8 @@ export async function runStageJob(worker: StageWorker, data: StageData): Promise
   }
 }
 
+type Act = (tx: BuildTx) => Promise<void>;
+
 interface Lease {
   token: string;
   signal: AbortSignal;
@@ -116,6 +118,17 @@ function openJob(
   const { token, signal } = lease;
   const log = pod.log.child({ stage, buildId: build.id, ...about });
   const began = performance.now();
+
+  async function end(act: Act, transact: (last: Act) => Promise<unknown>): Promise<void> {
+    await transact(async (tx) => {
+      if (!(await endLease(tx.db, token))) throw new LeaseLost();
+      await act(tx);
+      keeper.forget(token);
+    });
+    lease.ended = true;
+    log.info({ ms: Math.round(performance.now() - began) }, 'job done');
+  }
+
   return {
     pod,
     build,
@@ -128,14 +141,7 @@ function openJob(
         if (!(await holdsLease(tx.db, token))) throw new LeaseLost();
         return act(tx);
       }),
-    async conclude(act) {
-      await advanceBuild(pod.store, build.id, async (tx: BuildTx) => {
-        if (!(await endLease(tx.db, token))) throw new LeaseLost();
-        await act(tx);
-        keeper.forget(token);
-      });
-      lease.ended = true;
-      log.info({ ms: Math.round(performance.now() - began) }, 'job done');
-    },
+    conclude: (act) => end(act, (last) => advanceBuild(pod.store, build.id, last)),
+    handOn: (act) => end(act, (last) => withBuild(pod.db, build.id, last)),
   };
 }

@@ -23,7 +23,7 @@ export async function withRig(act: (rig: Rig) => Promise<void>): Promise<void> {
   try {
     const redis = await startRedis();
     cleanups.push(redis.cleanup);
-    const database = await startPostgres();
+    const database = await startPostgres({ durable: true });
     cleanups.push(database.cleanup);
     await act({ redisUrl: redis.url, databaseUrl: database.url, folder, signal: ending.signal });
   } finally {

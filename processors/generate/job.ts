@@ -35,7 +35,7 @@ async function generate(job: AttemptJob, spec: SpecRow): Promise<void> {
 
   if (outcome.type === 'change') {
     const { change, summary, model } = outcome;
-    return job.conclude(async (tx) => {
+    return job.handOn(async (tx) => {
       await updateAttempt(tx.db, attempt.id, {
         state: 'writing',
         change,

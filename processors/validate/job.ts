@@ -40,11 +40,14 @@ async function checkCandidate(checker: Checker, job: AttemptJob): Promise<void> 
   const candidate = await findCandidate(job.pod.db, attempt);
   if (!candidate)
     throw new Error(`Attempt ${attempt.number} of Task ${task.taskId} has no candidate to check.`);
-  await job.record(async (tx) => {
+  const started = job.record(async (tx) => {
     await takePlace(tx, job);
     await updateCandidate(tx.db, candidate.id, { checkStartedAt: new Date() });
     tx.emit('candidate.checking', task.taskId, { attempt: attempt.number });
   });
+  // With no place to wait for, the check need not wait for that record either.
+  if (job.build.config.checkConcurrency === undefined) started.catch(() => {});
+  else await started;
 
   const modification = await findModification(job.pod.db, job.build);
   const outcome = await checker.check(job, {
@@ -59,6 +62,7 @@ async function checkCandidate(checker: Checker, job: AttemptJob): Promise<void> 
     commands: candidate.amended ? [] : task.definition.commands,
     mayAmend: !candidate.amended || attempt.amendments < MAX_AMENDMENTS,
   });
+  await started;
   if (outcome.type === 'amended') return amend(job, candidate, outcome.files);
 
   const { verdicts } = outcome;

@@ -80,7 +80,7 @@ async function joinTrain(job: AttemptJob, change: Change, warnings: string[]): P
   }
 
   const { commit, tree, paths, pack, diff } = await commitChange(job, mirror, merged.change);
-  await job.conclude(async (tx) => {
+  await job.handOn(async (tx) => {
     const now = decide(tx.build, await readTrain(tx.db, build.id));
     if (now.tail !== tail) throw new TailMoved();
     if (pack) await insertPack(tx.db, { buildId: build.id, commit, parent: tail, pack });

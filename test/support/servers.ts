@@ -47,7 +47,8 @@ export async function startRedis({ persist = true } = {}): Promise<PrivateServer
   return supervise(`redis://127.0.0.1:${port}`, 'redis-server', args, { cwd });
 }
 
-export async function startPostgres(): Promise<PrivateServer> {
+/** It skips fsync unless `durable` is true. */
+export async function startPostgres({ durable = false } = {}): Promise<PrivateServer> {
   const [port, cwd] = [await findFreePort(), mkdtempSync(join(tmpdir(), 'specmill-postgres-'))];
   // Postgres refuses to run as root.
   const idOf = (flag: string) => Number(execFileSync('id', [flag, 'postgres']));
@@ -55,7 +56,8 @@ export async function startPostgres(): Promise<PrivateServer> {
   if (user) chownSync(cwd, user.uid, user.gid);
   const init = ['-D', 'data', '-A', 'trust', '-U', 'postgres', '-E', 'UTF8', '--no-locale', '--no-sync'];
   execFileSync(postgresTool('initdb'), init, { cwd, ...user });
-  const args = ['-D', 'data', '-p', `${port}`, '-h', '127.0.0.1', '-k', '', '-F', '-N', '200'];
+  const args = ['-D', 'data', '-p', `${port}`, '-h', '127.0.0.1', '-k', '', '-N', '200'];
+  if (!durable) args.push('-F');
   return supervise(`postgres://postgres@127.0.0.1:${port}/postgres`, postgresTool('postgres'), args, {
     cwd,
     ...user,
