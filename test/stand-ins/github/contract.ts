@@ -1,4 +1,4 @@
-// GitHub's published descriptions of its two APIs.
+// GitHub's published descriptions of its two APIs. The REST one is cut down by scripts/github-operations.ts.
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { Ajv } from 'ajv';
@@ -8,12 +8,10 @@ const require = createRequire(import.meta.url);
 const readJson = (path: string | URL) => JSON.parse(readFileSync(path, 'utf8'));
 const ajv = new Ajv({ strict: false, validateFormats: false });
 const coercing = new Ajv({ strict: false, validateFormats: false, coerceTypes: true });
-const api = readJson(require.resolve('@octokit/openapi/generated/api.github.com.json'));
-const routes = Object.entries<any>(api.paths).map(([template, methods]) => ({
-  pattern: new RegExp(
-    `^${template.replace(/\{([^}]+)\}/g, (_, name) => `(?<${name.replaceAll('-', '_')}>[^/]+)`)}$`,
-  ),
-  methods,
+const { operations } = readJson(new URL('./fixtures/operations.json', import.meta.url));
+const routes = operations.map((operation: any) => ({
+  ...operation,
+  pattern: new RegExp(`^${operation.path.replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`),
 }));
 
 // Loaded as Node loads it, so that the schema and its executor share one copy of graphql.
@@ -22,25 +20,19 @@ let schema: unknown;
 
 /** Finds a REST request's operation. Throws if a parameter or a field is unknown, missing or of the wrong type. */
 export function checkRest({ method, url, body }: Request): { operation: string; params: any } {
-  const route = routes.find(
-    ({ pattern, methods }) => pattern.test(url.pathname) && methods[method.toLowerCase()],
-  );
-  if (!route) throw new Error('GitHub has no such route.');
-  const { operationId, parameters = [], requestBody } = route.methods[method.toLowerCase()];
-  const inPath = Object.entries(route.pattern.exec(url.pathname)!.groups ?? {});
+  const route = routes.find((each: any) => each.method === method && each.pattern.test(url.pathname));
+  if (!route) throw new Error('No such operation. If it is new, add it to scripts/github-operations.ts.');
+  const inPath = Object.entries<string>(route.pattern.exec(url.pathname).groups ?? {});
   const params = Object.fromEntries([
     ...inPath.map(([name, value]) => [name, decodeURIComponent(value)]),
     ...url.searchParams,
   ]);
-  const declared = parameters.map((each: any) =>
-    each.$ref ? api.components.parameters[each.$ref.split('/').pop()] : each,
-  );
   check(coercing, params, {
-    properties: Object.fromEntries(declared.map(({ name, schema }: any) => [name, schema])),
-    required: declared.filter(({ required }: any) => required).map(({ name }: any) => name),
+    properties: Object.fromEntries(route.parameters.map(({ name, schema }: any) => [name, schema])),
+    required: route.parameters.filter(({ required }: any) => required).map(({ name }: any) => name),
   });
-  check(ajv, body ?? {}, requestBody?.content['application/json'].schema ?? {});
-  return { operation: operationId, params };
+  check(ajv, body ?? {}, route.body);
+  return { operation: route.id, params };
 }
 
 /** Runs a query on GitHub's schema. Throws if it or its variables are not valid there. */
