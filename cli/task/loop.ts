@@ -8,7 +8,6 @@ import { readBuild } from '../../db/report.ts';
 import { peekTasks } from '../../processors/external/board.ts';
 import { loopAgent } from '../../processors/external/loop.ts';
 import { readSkill } from '../../processors/external/skill.ts';
-import { untilSignalled } from '../pod.ts';
 import { printJson, shellWord, tell } from '../terminal.ts';
 import { findAgent, type TaskContext, type TaskFlags, watchHoldUps, withExternalBuild } from './context.ts';
 import { formatTasks } from './format.ts';
@@ -22,7 +21,8 @@ export function loop(flags: TaskFlags, [program, ...args]: [string, ...string[]]
   return withExternalBuild(flags, async (context) => {
     const { settings, store, mirrors, build } = context;
     const interrupted = new AbortController();
-    void untilSignalled().then(() => interrupted.abort());
+    // The listeners stay. Left alone with a signal, execa's own would end this process before the claim is released.
+    for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => interrupted.abort());
 
     const folder = await makeFolder(settings.home, build.id);
     const cwd = join(folder, 'work');
