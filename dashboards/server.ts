@@ -9,6 +9,7 @@ import { routeApi } from './api/router.ts';
 import { routeBoard } from './board.ts';
 import type { Context } from './context.ts';
 import { serveEvents } from './events/socket.ts';
+import { WebSocketOnlyRequest } from './events/upgrade.ts';
 import { answerErrors, refuseUnknownRoute } from './http-error.ts';
 import { type Listener, listen } from './listen.ts';
 import { routePages } from './pages.ts';
@@ -24,7 +25,7 @@ interface DashboardOptions extends Omit<Context, 'queuePrefix'> {
 export async function startDashboard({ host, port, ...given }: DashboardOptions): Promise<Listener> {
   checkAddress(host, given.settings.token);
   const context = { ...given, queuePrefix: given.queuePrefix ?? SHARED_PREFIX };
-  const server = createServer(createApp(context));
+  const server = createServer({ IncomingMessage: WebSocketOnlyRequest }, createApp(context));
   const events = await serveEvents(server, context);
   try {
     const listener = await listen(server, host, port);

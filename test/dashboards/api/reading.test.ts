@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { json } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { startDashboard } from '../../../dashboards/server.ts';
@@ -72,4 +75,13 @@ test('a taken port is refused with the remedy', async () => {
   const { parts, url } = await openSite();
   const again = startDashboard({ ...parts, host: '127.0.0.1', port: Number(new URL(url).port) });
   await expect(again).rejects.toThrow(/the port is taken.*--port/);
+});
+
+test('a request that offers to upgrade to HTTP/2 is answered as any other', async () => {
+  const { url } = await openSite();
+  const headers = { connection: 'Upgrade', upgrade: 'h2c', 'content-type': 'application/json' };
+  const body = JSON.stringify({ spec: `# Long\n\n${'word '.repeat(40_000)}\n\n### Task 1: A\n` });
+  const sent = request(`${url}/api/plan`, { method: 'POST', headers }).end(body);
+  const [response] = await once(sent, 'response');
+  expect(await json(response)).toMatchObject({ title: 'Long', tasks: [{ id: '1' }] });
 });
