@@ -5,7 +5,7 @@ import type { Plan } from '../core/plan.ts';
 import { findByIdempotencyKey } from '../db/builds.ts';
 import { parsePlan } from '../producer/plan/parse.ts';
 import { prepareBuild } from '../producer/prepare.ts';
-import { submitBuild } from '../producer/submit.ts';
+import { newBuildId, submitBuild } from '../producer/submit.ts';
 import type { Context } from './context.ts';
 
 const NO_CONFIG =
@@ -34,10 +34,9 @@ export async function startBuild(
   try {
     const spec = { path, text, companions: [] };
     const prepared = await prepareBuild(mirrors, { spec, options, cwd: process.cwd(), baseConfig: config });
-    return {
-      id: await submitBuild(store, prepared, { queuePrefix: SHARED_PREFIX, idempotencyKey }),
-      repeated: false,
-    };
+    const own = newBuildId();
+    const id = await submitBuild(store, prepared, { id: own, queuePrefix: SHARED_PREFIX, idempotencyKey });
+    return { id, repeated: id !== own };
   } catch (error) {
     // A twin of this request may have taken the branch meanwhile.
     const twin = await findFirst();

@@ -15,7 +15,7 @@ interface Flow {
 
 const isCurrent = ({ id, epoch }: Flow) => and(eq(builds.id, id), eq(builds.epoch, epoch));
 
-export const whileAdding = () => fromNow(ADDING_MS);
+const whileAdding = () => fromNow(ADDING_MS);
 
 /** Keeps the reconciler away from a flow that is being added. False if the flow has been replaced. */
 export async function touchFlow(db: Db, flow: Flow): Promise<boolean> {
@@ -52,21 +52,21 @@ export async function noteSuspicion(db: Db, flow: Flow, suspicion: string | null
   await db.update(builds).set({ suspicion }).where(isCurrent(flow));
 }
 
-/** Builds with a flow to remove: one that was replaced, or the last, `keepMs` after the build ended. */
-export function listSweepable(db: Db, queuePrefix: string, keepMs: number) {
-  const expired = lt(builds.endedAt, fromNow(-keepMs));
+/** Builds with a flow to remove: any but the newest `keep.flows`, or those too, `keep.ms` after the end. */
+export function listSweepable(db: Db, queuePrefix: string, keep: { flows: number; ms: number }) {
+  const expired = lt(builds.endedAt, fromNow(-keep.ms));
   return db
     .select({
       id: builds.id,
       sweptEpoch: builds.sweptEpoch,
-      through: sql<number>`case when ${expired} then ${builds.epoch} else ${builds.epoch} - 1 end`,
+      through: sql<number>`case when ${expired} then ${builds.epoch} else ${builds.epoch} - ${keep.flows} end`,
     })
     .from(builds)
     .where(
       and(
         eq(builds.queuePrefix, queuePrefix),
         lt(builds.sweptEpoch, builds.epoch),
-        or(expired, gt(builds.epoch, sql`${builds.sweptEpoch} + 1`)),
+        or(expired, gt(builds.epoch, sql`${builds.sweptEpoch} + ${keep.flows}`)),
       ),
     )
     .limit(50);

@@ -7,7 +7,7 @@ import type { BuildRow } from '../../db/schema/builds.ts';
 import { readHolders } from '../../db/views/holders.ts';
 import { type ProgressRows, readProgressRows } from '../../db/views/progress.ts';
 import { readWaitingByKind } from '../../db/waiting.ts';
-import { findFlowPath } from '../board.ts';
+import { findEarlierFlowPaths, findFlowPath } from '../board.ts';
 import type { Context } from '../context.ts';
 import { holdersSchema } from './holders.ts';
 import { cutSpans, findCriticalPath, spanSchema } from './timeline.ts';
@@ -17,6 +17,7 @@ export const progressSchema = z.object({
   build: buildSummarySchema,
   waiting: z.object({ holdUps: z.array(z.string()), work: z.array(z.string()) }),
   flowPath: z.string().nullable().describe("The build's flow in Bull Board, while it is there."),
+  earlierFlowPaths: z.array(z.string()).describe('Those that a resume, a retry or added tasks replaced.'),
   tasks: z.array(
     z.object({
       taskId: z.string(),
@@ -42,10 +43,11 @@ type Progress = z.infer<typeof progressSchema>;
 export async function readProgress({ store, queuePrefix }: Context, buildId: string): Promise<Progress> {
   // The row is read first, so that the rest is at least as new as its seq.
   const row = await getBuild(store.db, buildId);
-  const [build, waiting, rows] = await Promise.all([
+  const [build, waiting, rows, earlierFlowPaths] = await Promise.all([
     readSummary(store.db, buildId),
     readWaitingByKind(store.db, buildId),
     readProgressRows(store.db, buildId),
+    findEarlierFlowPaths(row, store.queues(queuePrefix)),
   ]);
   const tasks = describeTasks(row, rows);
   return {
@@ -53,6 +55,7 @@ export async function readProgress({ store, queuePrefix }: Context, buildId: str
     build,
     waiting,
     flowPath: findFlowPath(row, queuePrefix),
+    earlierFlowPaths,
     tasks: tasks.map(({ rank: _rank, endedAt: _endedAt, ...shown }) => shown),
     holders: row.options.external ? await readHolders(store.db, buildId) : null,
     criticalPath: findCriticalPath(tasks),

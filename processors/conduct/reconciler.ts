@@ -14,6 +14,8 @@ import { stepOf } from './task-job.ts';
 
 const LOOK_EVERY_MS = 2500;
 const KEEP_FLOW_MS = 60 * 60 * 1000;
+/** A replan and a refine each replace the flow, and Bull Board should still have the plan's own. */
+const KEEP_SHARED_FLOWS = 3;
 const MAX_GATES = 1000;
 
 /**
@@ -28,11 +30,12 @@ export async function reconcile(pod: Pod): Promise<void> {
   }
 }
 
-/** Removes flows that were replaced, and the flows of builds that ended a while ago. */
+/** Removes a build's older flows, and the flows of builds that ended a while ago. */
 export async function sweepFlows({ db, store, queues }: Pod): Promise<void> {
   // A resume can move a build from the shared queues to those of a `run`.
   const everywhere = new Set([queues, store.queues(SHARED_PREFIX)]);
-  for (const { id, sweptEpoch, through } of await listSweepable(db, queues.prefix, KEEP_FLOW_MS)) {
+  const keep = { flows: queues.prefix === SHARED_PREFIX ? KEEP_SHARED_FLOWS : 1, ms: KEEP_FLOW_MS };
+  for (const { id, sweptEpoch, through } of await listSweepable(db, queues.prefix, keep)) {
     for (let epoch = sweptEpoch + 1; epoch <= through; epoch++) {
       const removed = await Promise.all([...everywhere].map((each) => each.remove(buildJob({ id, epoch }))));
       if (removed.includes(false)) break;

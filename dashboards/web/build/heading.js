@@ -4,11 +4,11 @@ import { formatWhen, shortCommit } from '../common/format.js';
 import { html } from '../common/html.js';
 import { isActive, Problem, State } from '../common/parts.js';
 
-export function Heading({ build, flowPath, connected, onChange }) {
+export function Heading({ build, tasks, flowPath, earlierFlowPaths, connected, onChange }) {
   const action = useAction();
   const send = (verb, body = {}) =>
     action.run(() => call(pathOf('builds', build.buildId, verb), body).then(onChange));
-  const Control = isActive(build.status) ? Cancel : build.status !== 'completed' && Resume;
+  const Control = isActive(build.status) ? Cancel : canResume(build, tasks) && Resume;
 
   return html`
     <div class="heading">
@@ -25,6 +25,7 @@ export function Heading({ build, flowPath, connected, onChange }) {
       <li title=${build.createdAt}>started ${formatWhen(build.createdAt)}</li>
       <li><a href=${`/api${pathOf('builds', build.buildId)}`} title="The record as JSON" data-leaves>${build.buildId}</a></li>
       ${flowPath && html`<li><a href=${flowPath} data-leaves>Flow in Bull Board</a></li>`}
+      ${earlierFlowPaths.map((path, index) => html`<li><a href=${path} data-leaves>Earlier flow ${index + 1}</a></li>`)}
       ${
         /^https?:\/\//.test(build.pullRequestUrl) &&
         html`<li><a href=${build.pullRequestUrl} data-leaves>Pull request</a></li>`
@@ -32,6 +33,12 @@ export function Heading({ build, flowPath, connected, onChange }) {
     </ul>
     <${Problem} error=${action.error} />
   `;
+}
+
+/** Where only stuck tasks are left, a resume would end at once. They need a retry. */
+function canResume({ status, tasksFailed }, tasks) {
+  const unfinished = tasks.some((task) => task.status === 'pending' || task.status === 'cancelled');
+  return status !== 'completed' && (unfinished || tasksFailed === 0 || status === 'cancelled');
 }
 
 function Cancel({ busy, send }) {

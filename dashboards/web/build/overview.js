@@ -1,7 +1,7 @@
 import { linkToTask } from '../common/address.js';
 import { formatCost, formatDuration, formatTokens } from '../common/format.js';
 import { html } from '../common/html.js';
-import { Meter, State } from '../common/parts.js';
+import { countToLand, Meter, State } from '../common/parts.js';
 import { useElapsed } from './clock.js';
 
 const STATUSES = [
@@ -27,7 +27,7 @@ export function Overview({ build, tasks, selected }) {
       <section class="card tile tasks" aria-label="Progress">
         <h2>Tasks landed</h2>
         <p class="figure">
-          <span>${build.tasksCompleted} <small>of ${build.tasksTotal}</small></span>
+          <span>${build.tasksCompleted} <small>of ${countToLand(build)}</small></span>
           ${counts.map(([status, count]) => count > 0 && html`<${State} state=${status} label=${`${count} ${status}`} />`)}
         </p>
         <div class=${tasks.length > 60 ? 'task-map many' : 'task-map'} aria-hidden="true">${tasks.map(square)}</div>

@@ -3,7 +3,7 @@ import { go, linkToBuild, linkToTask, useTitle } from '../common/address.js';
 import { pathOf, useResource } from '../common/api.js';
 import { html } from '../common/html.js';
 import { useKeys } from '../common/keys.js';
-import { Empty, isActive, Notice, Pending, Problem } from '../common/parts.js';
+import { countToLand, Empty, isActive, Notice, Pending, Problem } from '../common/parts.js';
 import { Graph } from '../graph/graph.js';
 import { TaskPanel } from '../task/panel.js';
 import { Agents } from './agents.js';
@@ -43,7 +43,7 @@ export function BuildPage({ buildId, taskId }) {
   return html`
     <div class="with-panel">
       <main>
-        <${Heading} build=${build} flowPath=${data.flowPath} connected=${feed.connected} onChange=${refresh} />
+        <${Heading} ...${data} connected=${feed.connected} onChange=${refresh} />
         <${Problem} error=${error} />
         <${Notice} tone="failed" text=${build.error} />
         <${Overview} build=${build} tasks=${tasks} selected=${taskId} />
@@ -63,6 +63,7 @@ export function BuildPage({ buildId, taskId }) {
 }
 
 /** The tab shows how far the build is. */
-function describe({ status, title, tasksCompleted, tasksTotal }) {
-  return `${isActive(status) ? `${tasksCompleted}/${tasksTotal}` : status} · ${title}`;
+function describe(build) {
+  const { status, title, tasksCompleted } = build;
+  return `${isActive(status) ? `${tasksCompleted}/${countToLand(build)}` : status} · ${title}`;
 }

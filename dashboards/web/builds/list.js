@@ -3,7 +3,7 @@ import { useResource } from '../common/api.js';
 import { formatCost, formatDuration, formatWhen } from '../common/format.js';
 import { html } from '../common/html.js';
 import { useKeys } from '../common/keys.js';
-import { BuildMeter, Empty, Pending, Problem, State } from '../common/parts.js';
+import { BuildMeter, countToLand, Empty, Pending, Problem, State } from '../common/parts.js';
 
 const PAGE_SIZE = 25;
 const STATUSES = ['queued', 'running', 'completed', 'partial', 'failed', 'cancelled'];
@@ -63,7 +63,7 @@ function Row({ build }) {
       </td>
       <td><${State} state=${build.status} /></td>
       <td class="progress">
-        <div><${BuildMeter} build=${build} /><span>${build.tasksCompleted} of ${build.tasksTotal}</span></div>
+        <div><${BuildMeter} build=${build} /><span>${build.tasksCompleted} of ${countToLand(build)}</span></div>
       </td>
       <td class="muted" title=${build.createdAt}>${formatWhen(build.createdAt)}</td>
       <td class="number">${formatDuration(build.duration)}</td>

@@ -41,6 +41,9 @@ export function Meter({ parts, total, label }) {
   `;
 }
 
+/** A skipped task never lands, so a completed build would otherwise look unfinished. */
+export const countToLand = ({ tasksTotal, tasksSkipped }) => tasksTotal - tasksSkipped;
+
 export function BuildMeter({ build, running = 0 }) {
   const { tasksCompleted, tasksSkipped, tasksFailed, tasksTotal } = build;
   const parts = [

@@ -1,10 +1,12 @@
 import { expect, test } from 'vitest';
+import { SHARED_PREFIX } from '../../../adapters/queue/queues.ts';
+import { sweepFlows } from '../../../processors/conduct/reconciler.ts';
 import { writes } from '../../stand-ins/model/replies.ts';
 import { createLatch, fileOf, openWorkingSite, SPEC } from '../working-site.ts';
 
 test('a build is started once for its key, cancelled, resumed and reviewed', async () => {
   const model = createLatch();
-  const { call, repo, untilEnded } = await openWorkingSite(
+  const { call, db, store, repo, untilEnded } = await openWorkingSite(
     async (request) => {
       await model.opened;
       return writes(request, { [fileOf(request)]: 'good\n' });
@@ -17,7 +19,7 @@ test('a build is started once for its key, cancelled, resumed and reviewed', asy
   const twins = await Promise.all([start(), start()]);
   const { buildId } = twins[0].body;
   const path = `/api/builds/${buildId}`;
-  expect(twins.map(({ status }) => status)).toContain(201);
+  expect(twins.map(({ status }) => status).sort()).toEqual([200, 201]);
   expect(twins[1].body).toMatchObject({ buildId, budgetUsd: 50, tasksTotal: 2 });
   expect(twins[1].headers.get('location')).toBe(path);
   expect((await call(`${path}/tasks/2/retry`, {})).status).toBe(409);
@@ -32,6 +34,11 @@ test('a build is started once for its key, cancelled, resumed and reviewed', asy
   expect(build).toMatchObject({ status: 'completed', tasksCompleted: 2 });
   expect(build.results[1].generatedCode).toContain('+good');
   expect(build.results[1].validationOutput).toContain('1:good');
+
+  await sweepFlows({ db, store, queues: store.queues(SHARED_PREFIX) } as any);
+  expect((await call(`${path}/progress`)).body.earlierFlowPaths).toContain(
+    `/queues/queue/build/build-${buildId}-1`,
+  );
 
   expect(await start()).toMatchObject({ status: 200, body: { buildId, status: 'completed' } });
   expect(await call('/api/builds', { ...request, spec: 'No tasks.' })).toMatchObject({ status: 400 });

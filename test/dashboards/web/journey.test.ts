@@ -41,6 +41,8 @@ test.skipIf(!chromiumPath)('a build is started from the form, watched, and mende
   await panel.locator('.box').getByText('exited with code 1').waitFor();
   await panel.getByText('Transcript', { exact: true }).click();
   await panel.locator('.transcript summary').getByText('create two.txt').waitFor();
+  await page.locator('.heading .state[data-state=partial]').waitFor();
+  expect(await page.getByRole('button', { name: 'Resume' }).count()).toBe(0);
   await panel.getByLabel('Hint for the next attempt').fill(HINT);
   await panel.getByRole('button', { name: 'Retry' }).click();
   await page.locator('.heading .state[data-state=completed]').waitFor();

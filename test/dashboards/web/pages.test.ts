@@ -10,11 +10,16 @@ test.skipIf(!chromiumPath)(
   'a visitor signs in, pages, filters and finds their way in 500 tasks',
   async () => {
     const { url, db } = await openSite({ env: { SPECMILL_TOKEN: 'secret' } });
-    const chains = Array.from({ length: 498 }, (_, index) => ({
+    const chains = Array.from({ length: 497 }, (_, index) => ({
       title: `Part ${index + 3}`,
       needs: [Math.max(1, index - 9)],
     }));
-    await seedBuild(db, 'large', [{ tries: ['failed', 'landed'] }, { tries: ['generating'] }, ...chains]);
+    await seedBuild(db, 'large', [
+      { tries: ['failed', 'landed'] },
+      { tries: ['generating'] },
+      ...chains,
+      { status: 'skipped' },
+    ]);
     for (let index = 0; index < 25; index++)
       await seedBuild(db, `small${index}`, [], { status: 'completed' });
     const page = await openPage(url, { viewport: { width: 400, height: 800 } });
@@ -30,7 +35,9 @@ test.skipIf(!chromiumPath)(
     await page.locator('.pager').waitFor({ state: 'detached' });
     expect(await overflows()).toBe(false);
 
+    await page.locator('.progress').getByText('1 of 499').waitFor();
     await page.getByText('Plan large').click();
+    await page.getByLabel('Progress').getByText('of 499').waitFor();
     await page.locator('.drawing').waitFor();
     expect(await page.locator('.drawing .node').count()).toBe(500);
     expect(await overflows()).toBe(false);
