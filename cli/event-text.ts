@@ -42,6 +42,9 @@ export function newsOf({ type, taskId, data }: BuildEvent): string | null {
       return `Pull request: ${oneLine(String(data.url))}`;
     case 'task.added':
       return `${task} added: ${oneLine(String(data.title))}`;
+    case 'task.dropped':
+      // With an error, a warning tells of it.
+      return data.error === null ? `${task} found nothing to change` : null;
     case 'attempt.failed':
       return `${task} attempt ${data.attempt} failed: ${data.message}`;
     case 'task.completed':

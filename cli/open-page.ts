@@ -29,5 +29,11 @@ export async function openBuildPage(
   const url = `${dashboard.url}/builds/${build.id}`;
   tell(`The build's page: ${url}`);
   void openInBrowser(url);
-  return { close: () => delay(LINGER_MS).then(() => dashboard.close()) };
+  return {
+    async close() {
+      await delay(LINGER_MS);
+      await dashboard.close();
+      tell(`That page ends with this command. \`specmill serve\` shows it again at /builds/${build.id}.`);
+    },
+  };
 }

@@ -24,7 +24,7 @@ export function formatSummary(build: Build, waiting: readonly string[]): string 
     waiting.map((sentence) => wrap(sentence)),
     build.warnings.map((warning) => wrap(warning, { first: 'Warning: ', indent: '  ' })),
     build.error ? [paint('red', wrap(build.error))] : [],
-    nextSteps(build).map((command, index) => `${index === 0 ? 'Next:' : '     '} ${plain(command)}`),
+    nextSteps(build, waiting).map((command, index) => `${index === 0 ? 'Next:' : '     '} ${plain(command)}`),
   ];
   return sections
     .filter((lines) => lines.length > 0)
@@ -80,17 +80,15 @@ function formatResult({
   return [`  ${paint(style, mark)} ${line.trimStart()}`, ...(why ? [wrap(why, DETAIL)] : [])];
 }
 
-function nextSteps({
-  buildId,
-  status,
-  branch,
-  baseCommit,
-  headCommit,
-  results,
-  budgetUsd,
-  error,
-}: Build): string[] {
-  if (isActive(status)) return [`specmill status ${buildId} --wait`];
+function nextSteps(build: Build, waiting: readonly string[]): string[] {
+  const { buildId, status, branch, baseCommit, headCommit, results, budgetUsd, error } = build;
+  const resume = `specmill resume ${buildId}`;
+  if (isActive(status)) {
+    // Waiting for a build whose `run` has gone would never end.
+    return [
+      waiting.some((sentence) => sentence.includes(resume)) ? resume : `specmill status ${buildId} --wait`,
+    ];
+  }
   const stuck = results.find((task) => task.status === 'failed' || task.status === 'escalated');
   const unfinished = results.some((task) => task.status === 'pending' || task.status === 'cancelled');
   const overBudget = budgetUsd !== null && /budget/i.test(error ?? '');
@@ -105,7 +103,7 @@ function nextSteps({
     steps.push(`specmill logs ${buildId}`);
   }
   if (status !== 'completed' && (unfinished || !stuck))
-    steps.push(`specmill resume ${buildId}${overBudget ? ' --budget USD' : ''}`);
+    steps.push(`${resume}${overBudget ? ' --budget USD' : ''}`);
   if (headCommit !== baseCommit) {
     const since = baseCommit === NO_COMMIT ? '' : `${shortCommit(baseCommit)}..`;
     steps.push(`git log --stat ${shellWord(since + branch)}`);

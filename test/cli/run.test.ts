@@ -107,6 +107,16 @@ test.each([
   expect(existsSync(join(options.env.SPECMILL_HOME!, 'store'))).toBe(false);
 });
 
+test('a bad log level is refused before anything is stored', async () => {
+  const { options } = await setUp(specOf([{}]), ownFile, 'embedded');
+  const env = { ...options.env, SPECMILL_LOG_LEVEL: 'verbose' };
+  expect(await runCli(['run', 'plan.md'], { ...options, env })).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringMatching(/^SPECMILL_LOG_LEVEL is "verbose"/),
+  });
+  expect(existsSync(join(options.env.SPECMILL_HOME!, 'store'))).toBe(false);
+});
+
 test('with no key, run points to the demo, unless every task is ticked', async () => {
   const { repo, bare } = await setUp(specOf([{}]));
   expect(await runCli(['run', 'plan.md'], bare)).toMatchObject({

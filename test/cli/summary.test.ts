@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { newsOf } from '../../cli/event-text.ts';
+import { formatSummary } from '../../cli/summary.ts';
+import { readBuild } from '../../db/report.ts';
+import { readWaiting } from '../../db/waiting.ts';
+import { seedBuild } from '../dashboards/seed.ts';
+import { oneBackend, openTestStore } from '../support/store.ts';
+
+test('a build whose run has gone is to be resumed, and one on the pools waited for', async () => {
+  const { db } = await openTestStore(oneBackend);
+  const createdAt = new Date(0);
+  await seedBuild(db, 'own', [{ tries: ['generating'] }], { createdAt, queuePrefix: 'specmill-run-own' });
+  await seedBuild(db, 'shared', [{ tries: ['generating'] }], { createdAt });
+  const summarise = async (id: string) => formatSummary(await readBuild(db, id), await readWaiting(db, id));
+
+  expect(await summarise('own')).toContain('Next: specmill resume own');
+  expect(await summarise('shared')).toContain('Next: specmill status shared --wait');
+});
+
+test('a task that was added and came to nothing is accounted for', () => {
+  const event: any = { type: 'task.dropped', taskId: 'refine', data: { error: null } };
+  expect(newsOf(event)).toBe('Task refine found nothing to change');
+});
