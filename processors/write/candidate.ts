@@ -102,7 +102,9 @@ async function joinTrain(job: AttemptJob, change: Change, warnings: string[]): P
 }
 
 async function commitChange({ build, task, attempt }: AttemptJob, mirror: Mirror, change: Change) {
-  const paths = change.files.map(({ path }) => path);
+  // The scope comes from the first path, which should be one that the task is about.
+  const isDeclared = (path: string) => Number(task.paths.includes(path));
+  const paths = change.files.map(({ path }) => path).sort((a, b) => isDeclared(b) - isDeclared(a));
   const message = commitMessage({ buildId: build.id, task: task.definition, paths, model: attempt.model });
   const written = await mirror.commit(change, { message, date: attempt.generatedAt ?? attempt.startedAt });
   const diff = written.pack
