@@ -6,6 +6,7 @@ import { countFault, endLease, handBackLease } from '../db/leases.ts';
 import { advanceBuild } from './conduct/advance.ts';
 import { dropRefine } from './conduct/drop.ts';
 import { stopBuild } from './conduct/end-build.ts';
+import { logCutShort } from './conduct/end-modification.ts';
 import { LeaseLost } from './lease-keeper.ts';
 import type { Pod } from './stage-run.ts';
 
@@ -52,8 +53,10 @@ export async function handleFault(pod: Pod, run: FaultyRun, error: unknown): Pro
 }
 
 async function stop(pod: Pod, { buildId, stage, token }: FaultyRun, error: string): Promise<null> {
-  await advanceBuild(pod.store, buildId, async (tx) => {
-    if (!(await endLease(tx.db, token)) || !isActive(tx.build.status)) return;
+  let wanted = false;
+  const { build } = await advanceBuild(pod.store, buildId, async (tx) => {
+    wanted = (await endLease(tx.db, token)) && isActive(tx.build.status);
+    if (!wanted) return;
     if (await dropRefine(tx, error)) return;
     if (stage !== 'generate') return stopBuild(tx, error);
     if (tx.build.error !== null) return;
@@ -61,5 +64,6 @@ async function stop(pod: Pod, { buildId, stage, token }: FaultyRun, error: strin
     tx.update({ error });
     tx.emit('build.stopping', null, { error });
   });
+  if (wanted && !isActive(build.status)) await logCutShort(pod.db, pod.log, build);
   return null;
 }

@@ -13,6 +13,7 @@ import type { StageData } from '../producer/jobs.ts';
 import { advanceBuild } from './conduct/advance.ts';
 import { failAttempt } from './conduct/attempts.ts';
 import { stopBuild } from './conduct/end-build.ts';
+import { logCutShort } from './conduct/end-modification.ts';
 import { type LeaseKeeper, LeaseLost } from './lease-keeper.ts';
 import { mirrorWith } from './mirror-with.ts';
 import { handleFault } from './stage-fault.ts';
@@ -88,7 +89,11 @@ async function work(worker: StageWorker, data: StageData, lease: Lease, losses: 
     const errand = pool.errands[data.errand];
     if (!errand)
       throw new Error(`This pod's ${stage} stage does not know the job "${data.errand}". Upgrade it.`);
-    return lostWorkers ? job.conclude((tx) => stopBuild(tx, lostWorkers)) : errand(job);
+    if (!lostWorkers) return errand(job);
+    return job.conclude(async (tx) => {
+      await stopBuild(tx, lostWorkers);
+      await logCutShort(tx.db, pod.log, tx.build);
+    });
   }
 
   const found = await findLatestAttempt(pod.db, data.taskKey);

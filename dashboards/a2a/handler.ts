@@ -62,7 +62,7 @@ export function createHandler(context: Context, card: AgentCard, signal: AbortSi
   }
 
   async function cancel(id: string) {
-    await cancelBuild(store, id).catch((error: unknown) => {
+    await cancelBuild(store, id, log).catch((error: unknown) => {
       const hasEnded = error instanceof UserError && !(error instanceof NotFound);
       throw hasEnded ? new TaskNotCancelableError(error.message) : error;
     });

@@ -21,8 +21,8 @@ export const CONTROL_ROUTES = [
       summary: 'Stop a build, keeping what has landed.',
       takes: { params: buildParams },
     },
-    async ({ store }, { params }) => {
-      await cancelBuild(store, params.id);
+    async ({ store, log }, { params }) => {
+      await cancelBuild(store, params.id, log);
       return readBuild(store.db, params.id);
     },
   ),

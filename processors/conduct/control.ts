@@ -1,4 +1,5 @@
 // What a person can do to a build that exists.
+import type { Logger } from 'pino';
 import { isActive } from '../../core/build.ts';
 import { codeOf, UserError } from '../../core/errors.ts';
 import { LIVE_STATES } from '../../core/task-step.ts';
@@ -13,12 +14,13 @@ import { forgetFailedVerdicts } from '../../db/verdict-cache.ts';
 import { addFlow, replaceFlow } from '../../producer/flow.ts';
 import { branchIsBusy } from '../../producer/submit.ts';
 import { endBuild } from './end-build.ts';
+import { logCutShort } from './end-modification.ts';
 import { reopenTask } from './settle.ts';
 
 const UNIQUE_VIOLATION = '23505';
 
 /** Stops a build on every pod and keeps what has landed. Cancelling twice is no error. */
-export async function cancelBuild(store: Store, buildId: string): Promise<void> {
+export async function cancelBuild(store: Store, buildId: string, log?: Logger): Promise<void> {
   await withBuild(store.db, buildId, async (tx) => {
     const { status } = tx.build;
     if (status === 'cancelled') return;
@@ -26,6 +28,7 @@ export async function cancelBuild(store: Store, buildId: string): Promise<void> 
     const cancelled = await moveTasks(tx.db, buildId, ['pending', 'running'], { status: 'cancelled' });
     for (const { taskId } of cancelled) tx.emit('task.cancelled', taskId);
     await endBuild(tx, { status: 'cancelled', error: null });
+    if (log) await logCutShort(tx.db, log, tx.build);
   });
 }
 

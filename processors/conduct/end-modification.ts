@@ -6,6 +6,8 @@ import { headAndTail } from '../../core/text.ts';
 import { listFailures } from '../../db/attempts.ts';
 import type { BuildTx } from '../../db/build-tx.ts';
 import { findModification } from '../../db/modifications.ts';
+import type { BuildRow } from '../../db/schema/builds.ts';
+import type { Db } from '../../db/store.ts';
 import { listTasks, updateTask } from '../../db/tasks.ts';
 
 const MAX_DETAIL_BYTES = 8000;
@@ -21,7 +23,7 @@ export async function wordOutcome(tx: BuildTx, log: Logger, outcome: Outcome): P
   if (!modification) return outcome;
   const [stuck] = await listTasks(tx.db, tx.build.id, ['failed', 'escalated']);
   const failure = stuck && (await listFailures(tx.db, stuck.key)).at(-1)?.failure;
-  logEnd(tx, log, modification, { status: outcome.status, cause: failure?.cause });
+  logEnd(tx.build, log, modification, { status: outcome.status, cause: failure?.cause });
   if (!failure) return outcome;
   const headline = headlineOf(failure, modification.wording);
   // An escalation's advice is about a spec, and a modification has none.
@@ -31,9 +33,16 @@ export async function wordOutcome(tx: BuildTx, log: Logger, outcome: Outcome): P
 
 /** The outcome of a modification whose original has these faults. */
 export function wordBroken(tx: BuildTx, log: Logger, modification: Modification, faults: string): Outcome {
-  logEnd(tx, log, modification, { status: 'failed', cause: 'broken' });
+  logEnd(tx.build, log, modification, { status: 'failed', cause: 'broken' });
   const remedy = 'Mend that first, or go ahead with --allow-broken ("allowBroken": true in a request).';
   return { status: 'failed', error: explain(modification.wording.broken, `${faults}\n\n${remedy}`) };
+}
+
+/** For a build that was just cancelled or stopped, and so never reaches `wordOutcome`. */
+export async function logCutShort(db: Db, log: Logger, build: BuildRow): Promise<void> {
+  const modification = await findModification(db, build);
+  const cause = build.status === 'cancelled' ? undefined : 'stopped';
+  if (modification) logEnd(build, log, modification, { status: build.status, cause });
 }
 
 function explain(headline: string | null, details: string): string {
@@ -42,7 +51,7 @@ function explain(headline: string | null, details: string): string {
 
 /** A failure's own text can quote the code, so only its cause is logged. */
 function logEnd(
-  { build }: BuildTx,
+  build: BuildRow,
   log: Logger,
   { instruction, profile }: Modification,
   ending: { status: BuildStatus; cause: string | undefined },

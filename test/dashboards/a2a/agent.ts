@@ -79,5 +79,5 @@ export async function openAgent(script: Script, { pod = true } = {}) {
     const { task } = (await send(data, { blocking: true })).body;
     return { ...task, state: task.status.state, reason: task.status.message?.content[0].text };
   }
-  return { ...pipeline, url, logged, call, send, run };
+  return { ...pipeline, url, log, logged, call, send, run };
 }

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { readStats } from '../../../db/stats.ts';
-import { says, stoppedBy, writes } from '../../stand-ins/model/replies.ts';
+import { httpError, says, stoppedBy, writes } from '../../stand-ins/model/replies.ts';
 import { CODE, LEGO, MODIFY, openAgent } from './agent.ts';
 
 const lacksPython = spawnSync('python3', ['-V']).status !== 0 && process.env.SPECMILL_TEST_EVERYTHING !== '1';
@@ -77,6 +77,26 @@ test('broken code is reported before any model call, and modifications are logge
     { status: 'completed', ms: expect.any(Number) },
   ]);
   expect(logged.join('')).not.toMatch(/THE-REST|w \* h|function open/);
+});
+
+test('a modification that is cancelled or stopped logs one closing line', async () => {
+  const { send, call, run, addPod, log, logged } = await openAgent(() => httpError(401), { pod: false });
+  const start = async (modificationPrompt: string) =>
+    (await send({ ...MODIFY, modificationPrompt })).body.task.id;
+  const byA2a = await start('One');
+  await call(`/v1/tasks/${byA2a}:cancel`, {});
+  await call(`/v1/tasks/${byA2a}:cancel`, {});
+  await call(`/api/builds/${await start('Two')}/cancel`, {});
+  const pod = await addPod({ log });
+  await run({ ...MODIFY, modificationPrompt: 'Three' });
+  await pod.drain();
+
+  const endings = logged.map((line) => JSON.parse(line)).filter(({ msg }) => msg === 'modification ended');
+  expect(endings).toMatchObject([
+    { instruction: 'One', status: 'cancelled' },
+    { instruction: 'Two', status: 'cancelled' },
+    { instruction: 'Three', status: 'failed', cause: 'stopped' },
+  ]);
 });
 
 test.skipIf(lacksPython)('the example returns an STL file, and refuses what cannot be built', async () => {
