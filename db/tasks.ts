@@ -10,7 +10,7 @@ import type { Db } from './store.ts';
 
 export type NewTask = typeof tasks.$inferInsert;
 
-export const NO_TASKS: TaskCounts = {
+const NO_TASKS: TaskCounts = {
   pending: 0,
   running: 0,
   completed: 0,

@@ -6,8 +6,6 @@ import { fromNow } from './time.ts';
 /** A worker that has not beaten for this long counts as dead. */
 export const SILENCE_MS = 10_000;
 
-export type LiveWorker = Awaited<ReturnType<typeof listLiveWorkers>>[number];
-
 /** Registers the worker if it has no row: at its first beat, and if it was pruned while it was frozen. */
 export async function recordHeartbeat(
   db: Db,

@@ -25,7 +25,7 @@ const FETCH = [
 const NOT_OFFERED = /not our ref|unadvertised object|no such remote ref|couldn't find remote ref/i;
 const SHALLOW_RACE = /shallow\.lock|shallow file has changed/;
 /** Git holds a lock for milliseconds. One as old as this has lost its owner. */
-export const STALE_LOCK_MS = 10_000;
+const STALE_LOCK_MS = 10_000;
 
 export async function fetchCommit(objects: Objects, url: string, commit: string): Promise<void> {
   if (await hasCommit(objects, checkOid(commit))) return;

@@ -55,7 +55,7 @@ export async function followPath(
 }
 
 /** Every file and folder that differs, named by its path. Folders that are the same are not read. */
-export async function changesBetween(
+async function changesBetween(
   objects: Objects,
   from: string,
   to: string,

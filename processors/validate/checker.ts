@@ -11,7 +11,6 @@ import { openShells } from './shell.ts';
 import type { Site } from './site.ts';
 
 export { pruneWorktrees } from '../../adapters/git/worktree-pool.ts';
-export type { Artifact, CheckOutcome, CheckRequest } from './request.ts';
 
 /** One pod's worktrees and sandbox. */
 export interface Checker {

@@ -15,11 +15,7 @@ const blobs = new LRUCache<string, { text: string | null }>({
 });
 
 /** A file's text; null if it is missing, binary, a lockfile or a secret. One link is followed. */
-export async function readVisible(
-  overlay: Overlay,
-  path: string,
-  followsLink = true,
-): Promise<string | null> {
+async function readVisible(overlay: Overlay, path: string, followsLink = true): Promise<string | null> {
   if (refuseMalformedPath(path) || whyHidden(overlay, path)) return null;
   const edit = overlay.edits.get(path);
   if (edit) return edit.after && decode(edit.after.content);

@@ -78,16 +78,8 @@ export function replace(path: string, oldText: string, newText: string): ToolCal
   return { name: EDITOR, input: { command: 'str_replace', path, old_str: oldText, new_str: newText } };
 }
 
-export function insert(path: string, afterLine: number, text: string): ToolCall {
-  return { name: EDITOR, input: { command: 'insert', path, insert_line: afterLine, insert_text: text } };
-}
-
-export function deleteFile(path: string): ToolCall {
+function deleteFile(path: string): ToolCall {
   return { name: 'delete_file', input: { path } };
-}
-
-export function search(pattern: string, glob?: string): ToolCall {
-  return { name: 'search', input: { pattern, glob } };
 }
 
 export function httpError(
