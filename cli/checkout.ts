@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { checkOutDetached } from '../adapters/git/detached.ts';
 import { Refusal, UserError } from '../core/errors.ts';
+import { NO_REPOSITORY } from '../core/modification.ts';
 import { shortCommit } from '../core/text.ts';
 import { getBuild } from '../db/builds.ts';
 import type { BuildRow } from '../db/schema/builds.ts';
@@ -37,16 +38,15 @@ async function checkOut(session: Session, buildId: string, folder: string | unde
     tell(`${shortCommit(commit)} was checked out before, and that folder is as you left it.`);
   } else {
     await checkOutDetached(await mirrorWith({ db, mirrors: session.mirrors }, build, [commit]), commit, path);
-    tell(
-      `Checked out ${shortCommit(commit)} of ${build.branch}, detached. Delete the folder when you are done.`,
-    );
+    const source = build.repo === NO_REPOSITORY ? `build ${buildId}` : build.branch;
+    tell(`Checked out ${shortCommit(commit)} of ${source}, detached. Delete the folder when you are done.`);
   }
   return { path, commit };
 }
 
 /** People may have added to the branch. Where it is private or was deleted, the build's last commit serves. */
 async function findTip({ mirrors }: Session, build: BuildRow): Promise<string> {
-  if (build.pushedCommit === null) {
+  if (build.pushedCommit === null || build.repo === NO_REPOSITORY) {
     if (build.headCommit !== build.baseCommit) return build.headCommit;
     throw new UserError(`Build ${build.id} has landed no commit. \`specmill status ${build.id}\` says why.`);
   }

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { BuildSummary } from '../core/build.ts';
 import { Refusal } from '../core/errors.ts';
+import { NO_REPOSITORY } from '../core/modification.ts';
 import { formatCost, oneLine, truncate } from '../core/text.ts';
 import { readNotes } from '../db/notes.ts';
 import { listBuilds, readBuild } from '../db/report.ts';
@@ -76,6 +77,7 @@ function formatRow({
   tasksTotal,
   tasksSkipped,
   costUsd,
+  repo,
   branch,
 }: BuildSummary): string {
   return row(
@@ -83,7 +85,7 @@ function formatRow({
     status,
     `${tasksCompleted}/${tasksTotal - tasksSkipped}`,
     formatCost(costUsd),
-    oneLine(branch),
+    repo === NO_REPOSITORY ? '(no repository)' : oneLine(branch),
   );
 }
 

@@ -1,5 +1,6 @@
 import { type Build, isActive, type TaskResult, type TaskStatus } from '../core/build.ts';
 import { NO_COMMIT } from '../core/change.ts';
+import { NO_REPOSITORY } from '../core/modification.ts';
 import { formatCost, formatDuration, oneLine, plural, shortCommit } from '../core/text.ts';
 import { paint, plain, shellWord, wrap } from './terminal.ts';
 
@@ -39,6 +40,7 @@ function headline({ buildId, status, tasksCompleted, tasksTotal, tasksSkipped, d
 }
 
 function facts({
+  repo,
   branch,
   baseCommit,
   headCommit,
@@ -50,10 +52,11 @@ function facts({
   const count = (tokens: number) => tokens.toLocaleString('en-US');
   const input = usage.inputTokens + usage.cacheReadTokens + usage.cacheWriteTokens;
   const budget = budgetUsd === null ? '' : ` of ${formatCost(budgetUsd)}`;
+  const tip = headCommit === baseCommit ? '(no commit yet)' : `at ${shortCommit(headCommit)}`;
   return [
-    plain(
-      `Branch: ${branch}${headCommit === baseCommit ? ' (no commit yet)' : ` at ${shortCommit(headCommit)}`}`,
-    ),
+    repo === NO_REPOSITORY
+      ? 'Branch: none, as the code came with the request'
+      : plain(`Branch: ${branch} ${tip}`),
     ...(pullRequestUrl ? [plain(`Pull request: ${pullRequestUrl}`)] : []),
     `Cost: ${formatCost(costUsd)}${budget} (${count(input)} tokens in, ${count(usage.outputTokens)} out)`,
   ];
@@ -104,7 +107,9 @@ function nextSteps(build: Build, waiting: readonly string[]): string[] {
   }
   if (status !== 'completed' && (unfinished || !stuck))
     steps.push(`${resume}${overBudget ? ' --budget USD' : ''}`);
-  if (headCommit !== baseCommit) {
+  if (build.repo === NO_REPOSITORY) {
+    if (status === 'completed') steps.push(`specmill logs ${buildId}`, `specmill checkout ${buildId}`);
+  } else if (headCommit !== baseCommit) {
     const since = baseCommit === NO_COMMIT ? '' : `${shortCommit(baseCommit)}..`;
     steps.push(`git log --stat ${shellWord(since + branch)}`);
     if (status === 'completed') steps.push(`git merge ${shellWord(branch)}`);

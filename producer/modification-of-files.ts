@@ -72,7 +72,9 @@ export async function readEarlier(db: Db, buildId: string): Promise<Earlier> {
   if (isActive(build.status)) {
     throw new Refusal(`Build ${buildId} has not ended. Wait for it: specmill status ${buildId} --wait`);
   }
-  if (build.headCommit === build.baseCommit) {
+  // Of a squashed build, the repository has only the commit that was delivered.
+  const result = build.options.squash ? (build.pushedCommit ?? build.baseCommit) : build.headCommit;
+  if (result === build.baseCommit) {
     throw new Refusal(
       `Build ${buildId} changed nothing, so it has no result to go on from. Name an earlier one.`,
     );
@@ -80,7 +82,7 @@ export async function readEarlier(db: Db, buildId: string): Promise<Earlier> {
   const { check, config, model } = build.options;
   const modification = await findModification(db, build);
   return {
-    options: { repo: build.repo, base: build.headCommit, check, config, model },
+    options: { repo: build.repo, base: result, check, config, model },
     paths: modification?.paths ?? [],
     constraints: modification?.constraints,
   };

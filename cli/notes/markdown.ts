@@ -1,5 +1,6 @@
 import { isMet } from '../../core/build.ts';
 import { code } from '../../core/markdown.ts';
+import { NO_REPOSITORY } from '../../core/modification.ts';
 import type { Notes, TaskNotes } from '../../core/notes.ts';
 import { formatCost, formatDuration, oneLine, shortCommit, stripControls } from '../../core/text.ts';
 
@@ -15,7 +16,9 @@ export function formatMarkdown({ build, objective, tasks }: Notes): string {
     bullets([
       `Build ${build.buildId}: ${build.status}`,
       `Tasks: ${build.tasksCompleted} of ${build.tasksTotal} completed${skipped}`,
-      `Branch: ${code(build.branch)} at ${shortCommit(build.headCommit)}`,
+      build.repo === NO_REPOSITORY
+        ? 'Branch: none'
+        : `Branch: ${code(build.branch)} at ${shortCommit(build.headCommit)}`,
       build.pullRequestUrl && `Pull request: ${inline(build.pullRequestUrl)}`,
       `Time: ${formatDuration(build.duration)}`,
       `Cost: ${formatCost(build.costUsd)}`,

@@ -32,6 +32,7 @@ test('modify prints the diff, goes on from a result, and leaves no branch when i
     'grep -q "= [345]" src/tower.js && grep -q tallest "$SPECMILL_CONSTRAINTS"',
     '--constraints',
     '../limits.json',
+    '--squash',
   );
   expect(first).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('+export const height = 4;') });
   expect(await repo.git('diff', '--name-only', 'HEAD', 'specmill/make-it-taller')).toBe('src/tower.js');

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { newsOf } from '../../cli/event-text.ts';
 import { formatSummary } from '../../cli/summary.ts';
+import { NO_REPOSITORY } from '../../core/modification.ts';
 import { readBuild } from '../../db/report.ts';
 import { readWaiting } from '../../db/waiting.ts';
 import { seedBuild } from '../dashboards/seed.ts';
@@ -15,6 +16,16 @@ test('a build whose run has gone is to be resumed, and one on the pools waited f
 
   expect(await summarise('own')).toContain('Next: specmill resume own');
   expect(await summarise('shared')).toContain('Next: specmill status shared --wait');
+});
+
+test('a build with no repository has no branch to show or merge', async () => {
+  const { db } = await openTestStore(oneBackend);
+  const fields = { repo: NO_REPOSITORY, status: 'completed', headCommit: 'a'.repeat(40) };
+  await seedBuild(db, 'sent', [{ tries: ['landed'] }], fields);
+  const summary = formatSummary(await readBuild(db, 'sent'), []);
+
+  expect(summary).toContain('specmill checkout sent');
+  expect(summary).not.toMatch(/specmill\/sent|git /);
 });
 
 test('a task that was added and came to nothing is accounted for', () => {

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import { call, pathOf, useAction } from '../common/api.js';
-import { formatWhen, shortCommit } from '../common/format.js';
+import { formatWhen, hasRepository, shortCommit } from '../common/format.js';
 import { html } from '../common/html.js';
 import { isActive, Problem, State } from '../common/parts.js';
 
@@ -20,8 +20,8 @@ export function Heading({ build, tasks, flowPath, earlierFlowPaths, connected, o
       </div>
     </div>
     <ul class="facts">
-      <li><code>${build.branch}</code> at <code>${shortCommit(build.headCommit)}</code></li>
-      <li>${build.repo}</li>
+      ${hasRepository(build) && html`<li><code>${build.branch}</code> at <code>${shortCommit(build.headCommit)}</code></li>`}
+      <li>${hasRepository(build) ? build.repo : 'no repository'}</li>
       <li title=${build.createdAt}>started ${formatWhen(build.createdAt)}</li>
       <li><a href=${`/api${pathOf('builds', build.buildId)}`} title="The record as JSON" data-leaves>${build.buildId}</a></li>
       ${flowPath && html`<li><a href=${flowPath} data-leaves>Flow in Bull Board</a></li>`}

@@ -1,6 +1,6 @@
 import { go, linkToBuild, useTitle } from '../common/address.js';
 import { useResource } from '../common/api.js';
-import { formatCost, formatDuration, formatWhen } from '../common/format.js';
+import { formatCost, formatDuration, formatWhen, hasRepository } from '../common/format.js';
 import { html } from '../common/html.js';
 import { useKeys } from '../common/keys.js';
 import { BuildMeter, countToLand, Empty, Pending, Problem, State } from '../common/parts.js';
@@ -59,7 +59,7 @@ function Row({ build }) {
     <tr>
       <td class="name">
         <a href=${linkToBuild(build.buildId)}>${build.title}</a>
-        <code class="muted">${build.branch}</code>
+        <code class="muted">${hasRepository(build) ? build.branch : 'no repository'}</code>
       </td>
       <td><${State} state=${build.status} /></td>
       <td class="progress">

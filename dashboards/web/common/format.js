@@ -12,6 +12,11 @@ export function formatDuration(ms) {
   return pair(Math.floor(minutes / 60), 'h', minutes % 60, 'min');
 }
 
+/** A modification whose code came with its request has none, and so no branch. */
+export function hasRepository({ repo }) {
+  return repo !== '(none)';
+}
+
 export function formatCost(usd) {
   if (usd === null) return 'unknown';
   return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
