@@ -1,16 +1,16 @@
-import { eq } from 'drizzle-orm';
+import { and, eq, inArray } from 'drizzle-orm';
 import type { Case, JudgeStep, Rescue } from '../core/judge.ts';
 import { redOnTip } from '../core/outcome.ts';
 import { findFinalVerdicts } from './build-checks.ts';
 import type { BuildTx } from './build-tx.ts';
 import type { BuildRow } from './schema/builds.ts';
 import { judgeSteps } from './schema/judge.ts';
-import type { TaskRow } from './schema/tasks.ts';
+import { attempts, type TaskRow, tasks } from './schema/tasks.ts';
 import type { Db } from './store.ts';
 import { listTasks } from './tasks.ts';
 
 export async function readCase(db: Db, build: BuildRow): Promise<Case<TaskRow>> {
-  const steps = await db.select().from(judgeSteps).where(eq(judgeSteps.buildId, build.id));
+  const steps = await listSteps(db, build.id);
   return {
     tasks: await listTasks(db, build.id),
     red: redOnTip((await findFinalVerdicts(db, build)) ?? [], build.ledger ?? []),
@@ -19,9 +19,30 @@ export async function readCase(db: Db, build: BuildRow): Promise<Case<TaskRow>> 
   };
 }
 
+/** For each task that a fix completed, that fix, by key. A stuck task can also land by itself, on a retry. */
+export async function readRescuers(db: Db, buildId: string): Promise<Map<number, number>> {
+  const rescues = (await listSteps(db, buildId)).flatMap(({ rescues }) => rescues);
+  if (rescues.length === 0) return new Map();
+  const stuckKeys = rescues.map(({ stuckKey }) => stuckKey);
+  const completed = await db
+    .select({ key: tasks.key, landed: attempts.id })
+    .from(tasks)
+    .leftJoin(attempts, and(eq(attempts.taskKey, tasks.key), eq(attempts.state, 'landed')))
+    .where(and(inArray(tasks.key, stuckKeys), eq(tasks.status, 'completed')));
+  return new Map(
+    rescues
+      .filter(({ stuckKey }) => completed.some(({ key, landed }) => key === stuckKey && landed === null))
+      .map(({ stuckKey, fixKey }) => [stuckKey, fixKey]),
+  );
+}
+
 export async function recordStep(tx: BuildTx, step: JudgeStep, rescues: Rescue[] = []): Promise<void> {
   await tx.db
     .insert(judgeSteps)
     .values({ buildId: tx.build.id, step, rescues })
     .onConflictDoUpdate({ target: [judgeSteps.buildId, judgeSteps.step], set: { rescues } });
+}
+
+function listSteps(db: Db, buildId: string) {
+  return db.select().from(judgeSteps).where(eq(judgeSteps.buildId, buildId));
 }

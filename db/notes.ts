@@ -1,6 +1,7 @@
 import type { Notes } from '../core/notes.ts';
 import { objectiveOf } from '../core/notes.ts';
 import { readSpec } from './builds.ts';
+import { readRescuers } from './judge.ts';
 import { listLandings, readLastVerdicts } from './landings.ts';
 import { readSummary } from './report.ts';
 import type { Db } from './store.ts';
@@ -9,22 +10,21 @@ import { listTasks } from './tasks.ts';
 /** Verdicts hold the checks' output, so they are read only when they are wanted. */
 export async function readNotes(db: Db, buildId: string, wanted: { verdicts: boolean }): Promise<Notes> {
   const build = await readSummary(db, buildId);
-  const [{ spec, plan }, tasks, landings, verdicts] = await Promise.all([
+  const [{ spec, plan }, tasks, landings, rescuers, verdicts] = await Promise.all([
     readSpec(db, buildId),
     listTasks(db, buildId),
     listLandings(db, buildId),
+    readRescuers(db, buildId),
     wanted.verdicts ? readLastVerdicts(db, buildId) : null,
   ]);
   const landingOf = new Map(landings.map((landing) => [landing.taskKey, landing]));
-  const fixes = tasks.filter(({ origin, status }) => origin === 'fix' && status === 'completed');
 
   return {
     build,
     objective: objectiveOf(plan, spec),
     tasks: tasks.map((task) => {
       const { key, taskId, definition, status, attempts, verified, commit, note, error } = task;
-      const isRescued = status === 'completed' && !landingOf.has(key);
-      const fix = isRescued ? fixes.find((other) => other.commit === commit) : undefined;
+      const fix = rescuers.has(key) ? tasks.find((other) => other.key === rescuers.get(key)) : undefined;
       return {
         ...{ status, attempts, verified, commit, note, error },
         id: taskId,

@@ -4,6 +4,7 @@ import type { Build, BuildStatus, BuildSummary, TaskResult } from '../core/build
 import { nameTasks } from '../core/text.ts';
 import { describeVerdicts } from '../core/verdict.ts';
 import { getBuild } from './builds.ts';
+import { readRescuers } from './judge.ts';
 import { type BuildRow, builds, warnings } from './schema/builds.ts';
 import { attempts, tasks } from './schema/tasks.ts';
 import { candidates } from './schema/train.ts';
@@ -114,8 +115,9 @@ function unverifiedWarnings(unverified: { taskId: string; note: string | null }[
 }
 
 async function readResults(db: Db, buildId: string): Promise<TaskResult[]> {
-  const [rows, diffs, checked] = await Promise.all([
+  const [rows, rescuers, diffs, checked] = await Promise.all([
     listTasks(db, buildId),
+    readRescuers(db, buildId),
     db
       .selectDistinctOn([attempts.taskKey], { key: attempts.taskKey, diff: attempts.diff })
       .from(attempts)
@@ -139,8 +141,8 @@ async function readResults(db: Db, buildId: string): Promise<TaskResult[]> {
     attempts: task.attempts,
     verified: task.verified,
     commit: task.commit,
-    generatedCode: diffOf.get(task.key) || null,
-    validationOutput: outputOf.get(task.key) || null,
+    generatedCode: diffOf.get(rescuers.get(task.key) ?? task.key) || null,
+    validationOutput: outputOf.get(rescuers.get(task.key) ?? task.key) || null,
     error: task.error,
     note: task.note,
   }));

@@ -4,12 +4,12 @@ import { attempts, tasks } from './schema/tasks.ts';
 import { candidates } from './schema/train.ts';
 import type { Db } from './store.ts';
 
-/** The tasks that have landed privately and are in no squash commit yet, with the model that wrote each. */
+/** The tasks whose work is in no squash commit yet, with the model that wrote each. A rescued one has none. */
 export function listUnsquashed(db: Db, buildId: string) {
   return db
     .select({ taskId: tasks.taskId, definition: tasks.definition, model: attempts.model })
     .from(tasks)
-    .innerJoin(attempts, and(eq(attempts.taskKey, tasks.key), eq(attempts.state, 'landed')))
+    .leftJoin(attempts, and(eq(attempts.taskKey, tasks.key), eq(attempts.state, 'landed')))
     .where(and(eq(tasks.buildId, buildId), hasOwnCommit(db, buildId)))
     .orderBy(tasks.position);
 }

@@ -61,6 +61,8 @@ describe('the replan', () => {
     expect(await tasksOn(repo, result.branch)).toEqual(['fix-1', 'fix-2', '2']);
     const [rescued, , , fix] = result.results;
     expect(rescued).toMatchObject({ status: 'completed', commit: fix?.commit, verified: true, error: null });
+    expect(rescued?.generatedCode).toContain('+good');
+    expect(rescued?.validationOutput).toBe(fix?.validationOutput);
     expect(fix?.validationOutput).toContain('grep -qx good a.txt');
     expect(fix?.validationOutput).not.toContain('exit 7');
     const [question, ...more] = asked(model.requests, 'replan');
@@ -126,7 +128,9 @@ describe('the replan', () => {
     );
     await retryTask(store, first.buildId, '1', { ...ON_POOLS, hint: 'Just say good' });
 
-    expect(statusesOf(await ended(first.buildId))).toEqual({ 1: 'completed', 2: 'completed' });
+    const retried = await ended(first.buildId);
+    expect(statusesOf(retried)).toEqual({ 1: 'completed', 2: 'completed' });
+    expect(retried.results[0]?.generatedCode).toContain('+good');
     expect(asked(model.requests, 'replan')).toHaveLength(1);
   });
 
@@ -196,6 +200,22 @@ describe('the refine', () => {
     expect(await readEvents(db, result.buildId, { after: 0, limit: 100 })).toContainEqual(
       expect.objectContaining({ type: 'task.dropped', taskId: 'refine' }),
     );
+  });
+
+  test('that cannot be pushed is dropped', async () => {
+    const repo = await createRepo({ 'README.md': 'hi\n' });
+    const { build } = await startPipeline({
+      script: refining(async (request) => {
+        await repo.git('switch', '--quiet', 'specmill/test-plan');
+        return writes(request, { 'a.txt': 'good\n' });
+      }),
+    });
+
+    const result = await build(repo, SINGLE, JUDGED);
+
+    expect(result).toMatchObject({ status: 'completed', error: null, tasksTotal: 1 });
+    expect(result.warnings).toEqual([expect.stringMatching(/^The refine was dropped.*checked out/s)]);
+    expect(await tasksOn(repo, result.branch)).toEqual(['1']);
   });
 
   test('is dropped when the budget has run out', async () => {
