@@ -62,17 +62,28 @@ export async function readReview(
   let ignored = 0;
   for (const { id, path, line, comments } of await listUnresolvedThreads(github, number)) {
     const asked: ReviewComment[] = [];
-    for (const comment of comments.filter(({ state, body }) => state !== 'PENDING' && !isAnswer(body))) {
-      if (await isTrusted(comment)) asked.push(comment);
+    let answered = 0;
+    for (const comment of comments.filter(({ state }) => state !== 'PENDING')) {
+      if (isAnswer(comment.body)) answered = asked.length;
+      else if (await isTrusted(comment)) asked.push(comment);
       else ignored++;
     }
     const last = asked.at(-1);
     if (!last) continue;
-    const description = asked.map(({ body }) => body.trim()).join('\n\nThen, in the same thread:\n');
+    const description = describeThread(asked, answered);
     // A thread's line shifts as the branch moves, so only a further comment makes it new feedback.
     feedback.push({ key: digestOf(id, last.id), file: path, line, description, threadId: id });
   }
   return { feedback, ignored };
+}
+
+/** The first `answered` comments have been built, and are there only to explain the rest. */
+function describeThread(asked: readonly ReviewComment[], answered: number): string {
+  const join = (comments: readonly ReviewComment[]) =>
+    comments.map(({ body }) => body.trim()).join('\n\nThen, in the same thread:\n');
+  if (answered === 0 || answered === asked.length) return join(asked);
+  const [done, fresh] = [asked.slice(0, answered), asked.slice(answered)];
+  return `${join(fresh)}\n\nThat follows these comments, which an earlier commit addressed:\n${join(done)}`;
 }
 
 function feedbackOf(file: string | null, line: number | null, description: string): Feedback {

@@ -67,5 +67,7 @@ function taskFor({ file, line, description }: Feedback, id: string, rules: PathR
     // A remark on a file that no task may change can still be met in another.
     files: file !== null && refusePath(file, rules) === null ? [{ path: file, action: null }] : [],
     text: `The work on this branch has been reviewed. Make the change that this feedback asks for, and no other.\n\n${description}`,
+    // As a step, "remove this test" is leave to do so in the file that it was said of.
+    steps: [description],
   });
 }

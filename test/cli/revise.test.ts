@@ -1,3 +1,5 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { writes } from '../stand-ins/model/replies.ts';
 import { startModel } from '../stand-ins/model/server.ts';
@@ -24,12 +26,20 @@ async function startProject() {
 
 test('a whole round: pull request, review, revision and answers, with a crash on the way', async () => {
   const { repo, remote, github, linear, model, options, run } = await startProject();
+  const out = join(repo.path, '..', 'out');
   const { buildId, branch, pullRequestUrl, warnings } = JSON.parse(
-    (await run(['--issue', 'ENG-123'])).stdout,
+    (await run(['--issue', 'ENG-123', '--out', out])).stdout,
   );
   expect({ pullRequestUrl, warnings }).toEqual({ pullRequestUrl: github.pulls[0].html_url, warnings: [] });
   expect(github.pulls[0].body).toContain('**completed**: 1 of 1 task');
   expect(linear.comments).toHaveLength(2);
+  expect(await readFile(join(out, 'NOTES.md'), 'utf8')).toContain(`Pull request: ${pullRequestUrl}`);
+  expect(JSON.parse(await readFile(join(out, 'build-complete'), 'utf8'))).toEqual({
+    commits: 1,
+    files_changed: 1,
+    lines_added: 1,
+    lines_removed: 0,
+  });
 
   const theirs = await commitOn(remote, branch, { 'suggested.txt': 'x\n' });
   const first = github.addThread('a.txt', [{ login: 'maintainer', body: 'Use a clearer word. Fixes #9' }]);

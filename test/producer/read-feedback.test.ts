@@ -1,6 +1,10 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { feedbackFromText, readFeedbackFile } from '../../producer/read-feedback.ts';
+import { openGitHub } from '../../adapters/github/client.ts';
+import { answerMarker } from '../../core/delivery.ts';
+import { readSettings } from '../../core/settings.ts';
+import { feedbackFromText, readFeedbackFile, readReview } from '../../producer/read-feedback.ts';
+import { startGitHub } from '../stand-ins/github/server.ts';
 import { createRepo } from '../support/repo.ts';
 
 async function read(content: string | Buffer) {
@@ -29,4 +33,23 @@ test.each([
   [' '.repeat(2 ** 20 + 1), /over 1 MB/],
 ])('bad file %# is refused with the cause', async (content, message) => {
   await expect(read(content)).rejects.toThrow(message);
+});
+
+test('a comment after the answer is new feedback, and what was answered is not asked again', async () => {
+  const server = await startGitHub(await createRepo(null));
+  const target = { owner: 'acme', repo: 'shop', url: '', base: null };
+  const github = await openGitHub(readSettings(server.env).github, target);
+  const thread = server.addThread('a.ts', []);
+  const after = async (body: string) => {
+    thread.comments.push({ login: 'owner', body });
+    return (await readReview(github, 1)).feedback[0]!;
+  };
+
+  const first = await after('Add a log line.');
+  expect(await after(`Addressed.\n\n${answerMarker(first.key)}`)).toEqual(first);
+  const second = await after('Make it a warning.');
+  expect(second.key).not.toBe(first.key);
+  expect(second.description).toMatch(
+    /^Make it a warning\.\n\n.*earlier commit addressed:\nAdd a log line\.$/,
+  );
 });

@@ -4,7 +4,7 @@ import type { Round } from './round.ts';
 import { describeEnd, describeStart } from './text.ts';
 
 /**
- * Keeps one comment on the Linear issue for the build's start, and one for each time that it ends.
+ * Keeps one comment on the Linear issue for the build's start, and one for each result that it ends with.
  * A pull request that appears after a comment was posted is edited into it.
  */
 export async function updateIssue({ courier, build, signal, sendIfChanged }: Round): Promise<void> {
@@ -22,5 +22,6 @@ export async function updateIssue({ courier, build, signal, sendIfChanged }: Rou
   const tip = build.pushedCommit ?? build.baseCommit;
   const mirror = await mirrorWith(courier, build, [build.baseCommit, tip]);
   const stats = await mirror.stats(build.baseCommit, tip);
-  await put(`end ${build.epoch}`, describeEnd(build, await listTasks(courier.db, build.id), stats));
+  // Not named by the run: one that only sends what a crash left ends with the same result.
+  await put(`end ${build.status} ${tip}`, describeEnd(build, await listTasks(courier.db, build.id), stats));
 }

@@ -1,15 +1,17 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { SHARED_PREFIX } from '../../../adapters/queue/queues.ts';
-import { cancelBuild } from '../../../processors/conduct/control.ts';
+import { listBehind } from '../../../db/deliveries.ts';
+import { readNotes } from '../../../db/notes.ts';
+import { cancelBuild, reviveBuild } from '../../../processors/conduct/control.ts';
 import { reviseBuild } from '../../../processors/conduct/revise.ts';
 import { claimTask } from '../../../processors/external/claim.ts';
 import { submitCommit } from '../../../processors/external/submit.ts';
-import { writes } from '../../stand-ins/model/replies.ts';
+import { says, writes } from '../../stand-ins/model/replies.ts';
 import type { Interceptor } from '../../stand-ins/service.ts';
 import { startServices } from '../../support/delivery.ts';
 import { startPipeline } from '../../support/pipeline.ts';
 import { createRepo } from '../../support/repo.ts';
-import { latch, specOf } from '../../support/spec.ts';
+import { latch, specOf, tasksOn } from '../../support/spec.ts';
 
 const CHAIN = specOf([{ file: '1.txt' }, { file: '2.txt', needs: [1] }]);
 const OPTIONS = { pr: true, issue: 'ENG-123', check: 'true' };
@@ -60,7 +62,7 @@ test('outages and lost answers are reported and retried, and nothing is made twi
   };
   github.intercept = unreliable(({ method }) => method === 'POST');
   linear.intercept = unreliable(({ body }) => body.query.includes('commentCreate'));
-  const { build, ended } = await startPipeline({ env, script });
+  const { store, build, ended } = await startPipeline({ env, script });
 
   const { buildId, status, pullRequestUrl } = await build(repo, CHAIN, { ...OPTIONS, squash: true });
   expect({ status, pullRequestUrl }).toEqual({
@@ -76,6 +78,10 @@ test('outages and lost answers are reported and retried, and nothing is made twi
     }
   )(linear.intercept);
   await linear.until(() => hasRetriedEnd);
+  // As `run -c` does after a crash.
+  await reviveBuild(store, buildId, SHARED_PREFIX, async () => {});
+  await ended(buildId);
+  await vi.waitFor(async () => expect(await listBehind(store.db, buildId)).toEqual([]), 60_000);
   expect(github.pulls).toHaveLength(1);
   expect(linear.comments).toHaveLength(2);
   expect((await ended(buildId)).warnings).toEqual(
@@ -105,22 +111,42 @@ test("an outside agent's work gets a pull request too", async () => {
   expect(await remote.show(branch, 'a.txt')).toBe('a\n');
 });
 
-test('a squash holds the refine, and a thread is answered with the next squash', async () => {
+test('a squash holds a rescue and the refine, and a thread is answered with the next squash', async () => {
   const { repo, remote, github, env } = await startServices();
+  await repo.commit({ 'a.test.js': "test('a', () => {});\ntest('b', () => {});\n" });
+  const fix = { title: 'Fix it', instructions: 'Write it.' };
+  const fixes = [
+    { ...fix, id: 'a' },
+    { ...fix, id: 'b', dependsOn: ['a'], rescues: '1' },
+  ];
   const { store, build, ended } = await startPipeline({
     env,
-    script: (request) => writes(request, { '1.txt': `${request.taskId}\n` }),
+    script(request) {
+      if (request.taskId === 'replan') return says(JSON.stringify({ fixes }));
+      if (request.taskId === 'review-1') return writes(request, { 'a.test.js': "test('a', () => {});\n" });
+      return writes(request, request.taskId === '1' ? {} : { '1.txt': `${request.taskId}\n` });
+    },
   });
   const options = { pr: true, squash: true, refine: true, check: 'true' };
   const { buildId, branch } = await build(repo, specOf([{ file: '1.txt' }]), options);
   expect(await remote.show(branch, '1.txt')).toBe('refine\n');
+  expect(await tasksOn(remote, branch)).toEqual(['1', 'fix-1', 'fix-2', 'refine']);
+  expect((await readNotes(store.db, buildId, { verdicts: false })).tasks[0]?.rescuedBy).toBe('fix-2');
 
-  const thread = github.addThread('1.txt', []);
-  const feedback = { key: 'k', file: '1.txt', line: 1, description: 'Again.', threadId: thread.id };
+  const thread = github.addThread('a.test.js', []);
+  const feedback = {
+    key: 'k',
+    file: thread.path,
+    line: 2,
+    description: 'Remove this test.',
+    threadId: thread.id,
+  };
   await reviseBuild(store, buildId, [feedback], SHARED_PREFIX);
-  await ended(buildId);
+  expect((await ended(buildId)).status).toBe('completed');
   await github.until(() => thread.comments.length > 0);
-  expect(await remote.git('log', '--format=%s', branch)).toBe('[build] Test plan\n[build] Test plan\nStart');
+  expect(await remote.git('log', '--format=%s', `${repo.head}..${branch}`)).toBe(
+    '[build] Test plan\n[build] Test plan',
+  );
   expect(thread.comments[0]?.body).toContain(`Addressed in ${await remote.git('rev-parse', branch)}.`);
 });
 
