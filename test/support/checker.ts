@@ -14,7 +14,8 @@ import { openStore } from '../../db/open-store.ts';
 import { builds } from '../../db/schema/builds.ts';
 import type { Store } from '../../db/store.ts';
 import { listWarnings } from '../../db/warnings.ts';
-import { type CheckRequest, openChecker } from '../../processors/validate/checker.ts';
+import { openChecker } from '../../processors/validate/checker.ts';
+import type { CheckRequest } from '../../processors/validate/request.ts';
 import type { Repo } from './repo.ts';
 import { createTestEnv, oneBackend } from './store.ts';
 
