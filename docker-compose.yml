@@ -5,6 +5,7 @@ x-environment: &environment
   SPECMILL_DATABASE_URL: postgres://specmill:${SPECMILL_STORE_PASSWORD}@postgres:5432/specmill
   SPECMILL_TOKEN: ${SPECMILL_TOKEN:?set it to a random hex string}
   GITHUB_TOKEN: ${GITHUB_TOKEN:-}
+  GITHUB_API_URL: ${GITHUB_API_URL:-}
 
 x-pod: &pod
   build: .
@@ -64,6 +65,10 @@ services:
   write:
     <<: *pod
     command: [worker, --stage, write, --concurrency, "4", --host, 0.0.0.0, --port, "3000"]
+    environment:
+      <<: *environment
+      LINEAR_API_KEY: ${LINEAR_API_KEY:-}
+      LINEAR_API_URL: ${LINEAR_API_URL:-}
 
   validate:
     <<: *pod

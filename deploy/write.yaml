@@ -20,6 +20,7 @@ spec:
           ports: [{ name: http, containerPort: 3000 }]
           envFrom:
             - secretRef: { name: specmill }
+            - secretRef: { name: specmill-linear, optional: true }
           startupProbe: { httpGet: { path: /healthz, port: http }, periodSeconds: 2, failureThreshold: 60 }
           livenessProbe: { httpGet: { path: /healthz, port: http }, timeoutSeconds: 5, failureThreshold: 6 }
           readinessProbe: { httpGet: { path: /readyz, port: http }, timeoutSeconds: 5 }

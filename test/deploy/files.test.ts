@@ -22,6 +22,12 @@ it.each(['dashboard', ...STAGES])(
     expect(container.args).toEqual(services[name].command);
     expect(JSON.stringify(container.envFrom).includes('specmill-model')).toBe(name === 'generate');
     expect('ANTHROPIC_API_KEY' in services[name].environment).toBe(name === 'generate');
+    expect(JSON.stringify(container.envFrom).includes('specmill-linear')).toBe(name === 'write');
+    expect(Object.keys(services[name].environment).filter((key) => /^(GITHUB|LINEAR)_/.test(key))).toEqual([
+      'GITHUB_TOKEN',
+      'GITHUB_API_URL',
+      ...(name === 'write' ? ['LINEAR_API_KEY', 'LINEAR_API_URL'] : []),
+    ]);
     if (name === 'dashboard') return;
     // A published port would stop the service from scaling.
     expect(services[name].ports).toBeUndefined();
