@@ -10,6 +10,7 @@ export class LeaseKeeper {
   readonly #store: Store;
   readonly #held = new Map<string, { controller: AbortController; acquired: boolean }>();
   #suspect: string | null = null;
+  #isClosed = false;
 
   constructor(store: Store) {
     this.#store = store;
@@ -28,6 +29,7 @@ export class LeaseKeeper {
   watch(token: string): AbortSignal {
     const controller = new AbortController();
     this.#held.set(token, { controller, acquired: false });
+    if (this.#isClosed) this.#lose(token);
     return controller.signal;
   }
 
@@ -54,7 +56,9 @@ export class LeaseKeeper {
     for (const token of tokens) if (!stillHeld.has(token)) this.#lose(token);
   }
 
+  /** Also those still to come: a job that was being fetched as the pod began to drain starts late. */
   abortAll(): void {
+    this.#isClosed = true;
     for (const token of this.#held.keys()) this.#lose(token);
   }
 
