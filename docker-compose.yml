@@ -56,7 +56,7 @@ services:
 
   generate:
     <<: *pod
-    command: [worker, --stage, generate, --concurrency, "8", --host, 0.0.0.0, --port, "3000"]
+    command: [worker, --stage, generate, --concurrency, "8", --grace, "130", --host, 0.0.0.0, --port, "3000"]
     environment:
       <<: *environment
       ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:?set it to your API key}
@@ -64,7 +64,7 @@ services:
 
   write:
     <<: *pod
-    command: [worker, --stage, write, --concurrency, "4", --host, 0.0.0.0, --port, "3000"]
+    command: [worker, --stage, write, --concurrency, "4", --grace, "130", --host, 0.0.0.0, --port, "3000"]
     environment:
       <<: *environment
       LINEAR_API_KEY: ${LINEAR_API_KEY:-}
@@ -73,7 +73,7 @@ services:
   validate:
     <<: *pod
     command:
-      [worker, --stage, validate, --concurrency, "2", --require-sandbox, --host, 0.0.0.0, --port, "3000"]
+      [worker, --stage, validate, --concurrency, "2", --grace, "130", --require-sandbox, --host, 0.0.0.0, --port, "3000"]
     # Bubblewrap makes namespaces and mounts /proc, which Docker's default profiles forbid.
     security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
 

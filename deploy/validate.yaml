@@ -24,6 +24,8 @@ spec:
               validate,
               --concurrency,
               "2",
+              --grace,
+              "130",
               --require-sandbox,
               --host,
               0.0.0.0,
