@@ -1,0 +1,110 @@
+import { Redis } from 'ioredis';
+import { pino } from 'pino';
+import { expect, onTestFinished, test } from 'vitest';
+import { LEASE_MS } from '../../db/leases.ts';
+import { readWaiting } from '../../db/waiting.ts';
+import { serveRepo } from '../adapters/git/support.ts';
+import { httpError } from '../stand-ins/model/replies.ts';
+import { startPipeline } from '../support/pipeline.ts';
+import { createRepo } from '../support/repo.ts';
+import { canStartServers, startPostgres, startRedis } from '../support/servers.ts';
+import { latch, tasksOn } from '../support/spec.ts';
+import { chainOf, eventually, together, turnsOf, writesOwnFile } from './support.ts';
+
+const EACH_TURN_ONCE = ['1.1', '1.2', '2.1', '2.2'];
+
+test.skipIf(!canStartServers)('builds outlast Redis and Postgres', () =>
+  together({
+    'a reply that arrives while Postgres is down is not bought again': postgresDown,
+    'a flush of Redis costs no call': redisFlushed,
+  }),
+);
+
+test('builds outlast the origin and the provider', () =>
+  together({ 'the origin is away': originAway, 'the API answers 429': rateLimited }));
+
+/** A build on servers of its own, whose first model call is in flight until `answer` is called. */
+async function startMidCall() {
+  const [redis, postgres] = await Promise.all([startRedis(), startPostgres()]);
+  onTestFinished(() => Promise.all([redis.cleanup(), postgres.cleanup()]).then(() => {}));
+  const [asked, answer] = [latch(), latch()];
+  const fleet = await startPipeline({
+    backend: 'embedded',
+    env: { SPECMILL_REDIS_URL: redis.url, SPECMILL_DATABASE_URL: postgres.url },
+    pod: false,
+    async script(request) {
+      asked.open();
+      await answer.opened;
+      return writesOwnFile(request);
+    },
+  });
+  const logged: any[] = [];
+  const log = pino({ level: 'warn' }, { write: (line) => logged.push(JSON.parse(line)) });
+  await Promise.all([fleet.addPod({ log }), fleet.addPod({ log })]);
+  const repo = await createRepo({ a: '' });
+  const id = await fleet.submit(repo, chainOf(2));
+  await asked.opened;
+
+  async function expectNothingLost() {
+    const build = await fleet.ended(id);
+    expect(build).toMatchObject({ status: 'completed', results: [{ attempts: 1 }, { attempts: 1 }] });
+    expect(await tasksOn(repo, build.branch)).toEqual(['1', '2']);
+    expect(turnsOf(fleet.model)).toEqual(EACH_TURN_ONCE);
+  }
+  return { ...fleet, redis, postgres, id, logged, answer: answer.open, expectNothingLost };
+}
+
+async function postgresDown() {
+  const { postgres, store, id, event, logged, answer, expectNothingLost } = await startMidCall();
+  await postgres.stop();
+  const leaseEndsAt = Date.now() + LEASE_MS;
+  answer();
+  await eventually(() => {
+    expect(logged.some(({ msg }) => msg.includes('not stored yet'))).toBe(true);
+    expect(logged.at(-1).time).toBeGreaterThan(leaseEndsAt);
+  });
+  await postgres.start();
+  // The driver refuses at once until its next attempt to connect.
+  await eventually(() => store.ping().then(() => event(id, { type: 'build.queued' })));
+  await expectNothingLost();
+}
+
+async function redisFlushed() {
+  const { redis, id, event, answer, expectNothingLost } = await startMidCall();
+  const client = new Redis(redis.url);
+  await client.flushall().finally(() => client.disconnect());
+  await event(id, { type: 'build.restored' });
+  answer();
+  await expectNothingLost();
+}
+
+async function originAway() {
+  const repo = await createRepo({ a: '' });
+  const origin = await serveRepo(repo.path);
+  const fleet = await startPipeline({
+    script(request) {
+      if (request.taskId === '1') origin.status = 503;
+      return writesOwnFile(request);
+    },
+  });
+  const id = await fleet.submit(repo, chainOf(2), { repo: origin.url });
+  await eventually(async () => expect((await readWaiting(fleet.db, id)).join()).toContain('not answering'));
+  origin.status = 0;
+
+  const build = await fleet.ended(id);
+  expect(build.status).toBe('completed');
+  expect(await tasksOn(repo, build.branch)).toEqual(['1', '2']);
+  expect(turnsOf(fleet.model)).toEqual(EACH_TURN_ONCE);
+}
+
+async function rateLimited() {
+  // More than the retries and the failures that a task is allowed.
+  let refusals = 6;
+  const fleet = await startPipeline({
+    script: (request) =>
+      refusals-- > 0 ? httpError(429, { retryAfterSeconds: 0.2 }) : writesOwnFile(request),
+  });
+  const build = await fleet.build(await createRepo({ a: '' }), chainOf(1));
+  expect(build).toMatchObject({ status: 'completed', results: [{ attempts: 1 }] });
+  expect(fleet.model.requests.map(({ attempt }) => attempt)).toEqual(Array(8).fill(1));
+}
