@@ -21,7 +21,10 @@ const DETAIL = { indent: '      ' };
 export function formatSummary(build: Build, waiting: readonly string[]): string {
   const sections = [
     [paint('bold', wrap(headline(build))), ...facts(build)],
-    build.results.flatMap(formatResult),
+    // A modification's failure is also the build's, which is printed below with its details.
+    build.results.flatMap((task) =>
+      formatResult(build.error?.startsWith(`${task.error}\n`) ? { ...task, error: null } : task),
+    ),
     waiting.map((sentence) => wrap(sentence)),
     build.warnings.map((warning) => wrap(warning, { first: 'Warning: ', indent: '  ' })),
     build.error ? [paint('red', wrap(build.error))] : [],

@@ -3,9 +3,10 @@ import { z } from 'zod';
 
 const object = z.record(z.string(), z.unknown());
 
-const bodySchema = z.looseObject({
-  message: z.looseObject({ parts: z.array(object).optional(), content: z.array(object).optional() }),
-});
+/** The SDK crashes on a part that is no object. A message with no parts is refused in the protocol's own words. */
+const partsSchema = z.array(object).optional().catch([]);
+
+const bodySchema = z.looseObject({ message: z.looseObject({ parts: partsSchema, content: partsSchema }) });
 
 /**
  * A2A 0.3 spells a message one way over REST (`content`, `ROLE_USER`, `data.data`) and another over JSON-RPC
@@ -13,6 +14,7 @@ const bodySchema = z.looseObject({
  */
 export const acceptJsonRpcSpelling: RequestHandler = (request, _response, next) => {
   const { data: body } = bodySchema.safeParse(request.body);
+  if (body) request.body = body;
   if (body && isLegacy(request.get('a2a-version'))) {
     const { parts = [], content = parts, role = 'user', ...message } = body.message;
     const nested = content.map((part) =>

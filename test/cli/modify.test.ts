@@ -43,7 +43,7 @@ test('modify prints the diff, goes on from a result, and leaves no branch when i
 
   const third = await modify('--from', second.buildId);
   expect(third.exitCode).toBe(1);
-  expect(third.stdout).toContain("Modified code couldn't be built. Try simpler changes.");
+  expect(third.stdout.split("Modified code couldn't be built. Try simpler changes.")).toHaveLength(2);
   expect([await branches(), await repo.git('status', '--porcelain')]).toEqual([2, '']);
 
   const calledSoFar = model.requests.length;

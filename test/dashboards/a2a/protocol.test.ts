@@ -130,6 +130,13 @@ test('the card, the token, cancelling and bad requests', async () => {
       body: { message: expect.stringContaining(message) },
     });
   }
+  const malformed = { message: { messageId: 'one', role: 'ROLE_USER', content: [null], parts: [null] } };
+  for (const answer of [
+    await call('/v1/message:send', malformed),
+    await call('/message:send', malformed, { ...AUTHORIZATION, 'a2a-version': '1.0' }),
+  ]) {
+    expect(answer).toMatchObject({ status: 400, text: expect.stringContaining('Send one data part') });
+  }
   expect((await call('/api/builds')).text).not.toContain('buildId');
 
   const { task } = (await send({ ...MODIFY, baseCode: `// ${'x'.repeat(200_000)}\n` })).body;
