@@ -73,7 +73,20 @@ services:
   validate:
     <<: *pod
     command:
-      [worker, --stage, validate, --concurrency, "2", --grace, "130", --require-sandbox, --host, 0.0.0.0, --port, "3000"]
+      [
+        worker,
+        --stage,
+        validate,
+        --concurrency,
+        "2",
+        --grace,
+        "130",
+        --require-sandbox,
+        --host,
+        0.0.0.0,
+        --port,
+        "3000",
+      ]
     # Bubblewrap makes namespaces and mounts /proc, which Docker's default profiles forbid.
     security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
 

@@ -16,7 +16,8 @@ spec:
       containers:
         - name: specmill
           image: specmill
-          args: [worker, --stage, generate, --concurrency, "8", --grace, "130", --host, 0.0.0.0, --port, "3000"]
+          args:
+            [worker, --stage, generate, --concurrency, "8", --grace, "130", --host, 0.0.0.0, --port, "3000"]
           ports: [{ name: http, containerPort: 3000 }]
           envFrom:
             - secretRef: { name: specmill }

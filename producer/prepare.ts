@@ -17,8 +17,8 @@ import type { Plan, Spec } from '../core/plan.ts';
 import type { PackRow } from '../db/packs.ts';
 import { projectCommands } from './detect-checks.ts';
 import { parsePlan } from './plan/parse.ts';
-import { findPullTarget } from './pull-target.ts';
 import { checkSkills, readProjectConfig } from './project-config.ts';
+import { findPullTarget } from './pull-target.ts';
 import { readConfigFile } from './read-config.ts';
 import { skipReasons } from './select-tasks.ts';
 
