@@ -8,6 +8,7 @@ import type { Failure } from '../../core/failure.ts';
 import type { ModelRequest, UserBlock } from '../../core/messages.ts';
 import { classifyFault } from '../../core/model-fault.ts';
 import { unusableReply } from '../../core/reply.ts';
+import { findBuild } from '../../db/builds.ts';
 import { type Call, type Payer, storeCall } from '../../db/model/calls.ts';
 import { endOutage, type StoredConversation } from '../../db/model/conversations.ts';
 import type { StageRun } from '../stage-run.ts';
@@ -16,8 +17,9 @@ import { meetOutage, obeyPause } from './call-outage.ts';
 import { relayText } from './call-text.ts';
 import type { Topic } from './conversation.ts';
 
-/** A reply has been paid for, so it is kept in memory through a short loss of the database. */
-const STORE_RETRY_DELAYS_MS = [250, 1000, 2000, 4000, 8000, 15_000, 30_000];
+const STORE_RETRY_MS = 500;
+/** After this, a reply is given up if its job was called off, or if a database that answers refuses it. */
+const MIN_HOLD_MS = 60_000;
 
 export interface PlannedCall {
   conversation: StoredConversation;
@@ -105,17 +107,20 @@ function describeCall({ build }: StageRun, planned: PlannedCall, result: CallRes
   };
 }
 
-async function keepCall({ pod, log }: StageRun, payer: Payer, call: Call): Promise<Call> {
-  for (const delayMs of STORE_RETRY_DELAYS_MS) {
+/** A reply has been paid for, so it is kept in memory for as long as the database is away. */
+async function keepCall({ pod, log, signal }: StageRun, payer: Payer, call: Call): Promise<Call> {
+  for (let heldMs = 0; ; heldMs += STORE_RETRY_MS) {
+    const reachable =
+      heldMs >= MIN_HOLD_MS && (await findBuild(pod.db, payer.buildId).then(Boolean, () => false));
     try {
       return await storeCall(pod.db, payer, call);
     } catch (error) {
       if (error instanceof NotFound) throw error;
-      log.warn({ delayMs }, `A model call is not stored yet: ${messageOf(error)}`);
-      await sleep(delayMs);
+      if (heldMs >= MIN_HOLD_MS && (signal.aborted || reachable)) throw error;
+      if (heldMs === 0) log.warn(`A model call is not stored yet: ${messageOf(error)}`);
+      await sleep(STORE_RETRY_MS);
     }
   }
-  return storeCall(pod.db, payer, call);
 }
 
 /** AbortSignal.any would do, but on Node 20 it lets a timeout's signal be collected before it fires. */
