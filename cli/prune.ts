@@ -30,7 +30,8 @@ async function run({ settings, mirrors, openStore }: Session, flags: Flags): Pro
   else print(describe(pruned, dryRun));
 }
 
-function describe({ builds, queues, packs, workers, mirrors, worktrees }: Pruned, dryRun: boolean): string {
+function describe(pruned: Pruned, dryRun: boolean): string {
+  const { builds, queues, packs, workers, mirrors, worktrees, agentFolders } = pruned;
   const lines = [
     builds.length > 0 && `${plural(builds.length, 'build')}, with jobs, logs and transcripts`,
     queues.length > 0 && `the queues of ${plural(queues.length, 'killed run')}`,
@@ -38,6 +39,7 @@ function describe({ builds, queues, packs, workers, mirrors, worktrees }: Pruned
     workers > 0 && `the records of ${plural(workers, 'dead worker')}`,
     mirrors.length > 0 && plural(mirrors.length, 'mirror'),
     worktrees > 0 && plural(worktrees, 'worktree'),
+    agentFolders > 0 && plural(agentFolders, 'agent folder'),
   ].filter(Boolean);
   if (lines.length === 0) return 'Nothing is old enough to remove. --older-than sets the age.';
   return [dryRun ? 'Would remove:' : 'Removed:', ...lines].join('\n  ');

@@ -1,5 +1,6 @@
 import type { Mirrors } from '../adapters/git/mirror.ts';
 import { countUnusedWorktrees, listUnusedMirrors } from '../adapters/git/unused.ts';
+import { remove } from '../adapters/git/worktree-files.ts';
 import { pruneWorktrees } from '../adapters/git/worktree-pool.ts';
 import { SHARED_PREFIX } from '../adapters/queue/queues.ts';
 import {
@@ -16,6 +17,7 @@ import {
 } from '../db/prune.ts';
 import type { Store } from '../db/store.ts';
 import { buildJob } from '../producer/jobs.ts';
+import { listSpentAgentFolders } from './prune-agents.ts';
 
 export interface Pruned {
   builds: string[];
@@ -23,9 +25,10 @@ export interface Pruned {
   queues: string[];
   packs: number;
   workers: number;
-  /** By origin. Mirrors and worktrees are those of this process's home. */
+  /** By origin. Mirrors, worktrees and agents' folders are those of this process's home. */
   mirrors: string[];
   worktrees: number;
+  agentFolders: number;
 }
 
 interface Site {
@@ -42,6 +45,7 @@ export async function findPrunable({ store, home }: Site, before: Date): Promise
     ...rest,
     mirrors: listUnusedMirrors(home, await listKeptRepos(store.db, before), before),
     worktrees: countUnusedWorktrees(home, before),
+    agentFolders: (await listSpentAgentFolders(store.db, home, before)).length,
   };
 }
 
@@ -49,7 +53,9 @@ export async function findPrunable({ store, home }: Site, before: Date): Promise
 export async function prune({ store, mirrors, home }: Site, before: Date): Promise<Pruned> {
   const { db } = store;
   const found = await findInStore(store, before);
-  // A build that such a run left keeps its rows, and a resume makes its flow anew from them.
+  const agentFolders = await listSpentAgentFolders(db, home, before);
+  for (const folder of agentFolders) await remove(folder);
+  // A build that a killed `run` left keeps its rows, and a resume makes its flow anew from them.
   for (const prefix of found.queues) {
     await removeQueues(store, prefix);
     await markPrefixSwept(db, prefix);
@@ -68,6 +74,7 @@ export async function prune({ store, mirrors, home }: Site, before: Date): Promi
     builds,
     mirrors: await mirrors.prune(await listKeptRepos(db, before), before),
     worktrees,
+    agentFolders: agentFolders.length,
   };
 }
 

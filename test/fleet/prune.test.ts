@@ -1,4 +1,4 @@
-import { readdir } from 'node:fs/promises';
+import { mkdir, readdir, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { eq } from 'drizzle-orm';
 import { expect, test } from 'vitest';
@@ -20,7 +20,7 @@ import { chainOf, turnsOf, writesOwnFile } from './support.ts';
 
 const LONG_AGO = new Date('2020-01-01');
 const LOAD = { activeJobs: 0, memoryMb: 1 };
-const NOTHING = { builds: [], queues: [], packs: 0, workers: 0, mirrors: [], worktrees: 0 };
+const NOTHING = { builds: [], queues: [], packs: 0, workers: 0, mirrors: [], worktrees: 0, agentFolders: 0 };
 
 test.each(backends)('prune removes what is old and nothing that a build needs (%s)', async (backend) => {
   const fleet = await startPipeline({
@@ -61,11 +61,27 @@ test.each(backends)('prune removes what is old and nothing that a build needs (%
   expect((await prune('--dry-run')).queues).toEqual([]);
   await db.update(heartbeats).set({ at: LONG_AGO }).where(eq(heartbeats.workerId, worker.id));
 
-  const expected = { ...NOTHING, builds: [old], queues: [queuePrefix], packs: 2, workers: 1 };
+  const agents = join(fleet.settings.home, 'agents');
+  const keptFolders = [`${killed}-aB3dE6`, 'bunknown-recent', 'notes'];
+  for (const name of [...keptFolders, `${old}-aB3dE6`, `${stopped}-aB3dE6`, 'bunknown-aB3dE6']) {
+    await mkdir(join(agents, name, 'work'), { recursive: true });
+    if (!/recent/.test(name) && !name.startsWith(stopped))
+      await utimes(join(agents, name), LONG_AGO, LONG_AGO);
+  }
+
+  const expected = {
+    ...NOTHING,
+    builds: [old],
+    queues: [queuePrefix],
+    packs: 2,
+    workers: 1,
+    agentFolders: 3,
+  };
   expect(await prune('--dry-run')).toEqual(expected);
   expect([await stateOf(old), await stateOf(killed, queuePrefix)]).not.toContain('unknown');
   expect(await prune()).toEqual(expected);
   expect([await stateOf(old), await stateOf(killed, queuePrefix)]).toEqual(['unknown', 'unknown']);
+  expect((await readdir(agents)).sort()).toEqual(keptFolders);
   expect(await findBuild(db, old)).toBeNull();
   expect(await db.select({ buildId: packs.buildId }).from(packs)).toHaveLength(2);
   expect(await db.$count(workers)).toBe(2);
