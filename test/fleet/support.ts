@@ -47,10 +47,16 @@ export function turnsOf({ requests }: { requests: ModelRequest[] }): string[] {
   return requests.map(({ taskId, turn }) => `${taskId}.${turn}`);
 }
 
+/** Signals go to it directly: execa's own SIGTERM is followed by a SIGKILL in 5 s, which cuts a drain short. */
+export function startPodProcess(...args: Parameters<typeof startCli>) {
+  const pod = startCli(...args);
+  return { ...pod, kill: (signal: NodeJS.Signals) => process.kill(pod.pid, signal) };
+}
+
 /** A worker process with a home of its own. */
 export async function startWorker(env: Record<string, string>, ...args: string[]) {
   const SPECMILL_HOME = `${env.SPECMILL_HOME}-${crypto.randomUUID()}`;
-  const worker = startCli(['worker', ...args], { env: { ...env, SPECMILL_HOME } });
+  const worker = startPodProcess(['worker', ...args], { env: { ...env, SPECMILL_HOME } });
   await worker.prints(/worker ready/);
   return worker;
 }
