@@ -47,10 +47,12 @@ export function turnsOf({ requests }: { requests: ModelRequest[] }): string[] {
   return requests.map(({ taskId, turn }) => `${taskId}.${turn}`);
 }
 
-/** Signals go to it directly: execa's own SIGTERM is followed by a SIGKILL in 5 s, which cuts a drain short. */
+/** SIGTERM goes to it directly: execa's own is followed by a SIGKILL in 5 s, which cuts a drain short. */
 export function startPodProcess(...args: Parameters<typeof startCli>) {
   const pod = startCli(...args);
-  return { ...pod, kill: (signal: NodeJS.Signals) => process.kill(pod.pid, signal) };
+  const kill = (signal: NodeJS.Signals) =>
+    signal === 'SIGTERM' ? process.kill(pod.pid, signal) : pod.kill(signal);
+  return { ...pod, kill };
 }
 
 /** A worker process with a home of its own. */
