@@ -144,6 +144,14 @@ export function revokeBuildLeases(db: Db, buildId: string): Promise<void> {
   return revoke(db, and(eq(leases.buildId, buildId), ne(leases.work, PUSH_WORK)));
 }
 
+/** The push's lease outlasts a stop, but its faults should not count against the resumed build. */
+export async function forgivePush(db: Db, buildId: string): Promise<void> {
+  await db
+    .update(leases)
+    .set({ faults: 0, faultySince: null, losses: 0 })
+    .where(and(eq(leases.buildId, buildId), eq(leases.work, PUSH_WORK)));
+}
+
 export function listLeases(db: Db, buildId: string) {
   return db.select().from(leases).where(eq(leases.buildId, buildId));
 }

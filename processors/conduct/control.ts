@@ -8,6 +8,7 @@ import { forgetFinalVerdicts } from '../../db/build-checks.ts';
 import { type BuildTx, withBuild } from '../../db/build-tx.ts';
 import { findActiveOnBranch, getBuild } from '../../db/builds.ts';
 import { recomputeWaits } from '../../db/dependencies.ts';
+import { forgivePush } from '../../db/leases.ts';
 import type { Store } from '../../db/store.ts';
 import { getTask, moveTasks, updateTask } from '../../db/tasks.ts';
 import { forgetFailedVerdicts } from '../../db/verdict-cache.ts';
@@ -90,6 +91,7 @@ export async function reviveBuild(
     // People mend things while a build is stopped, in its environment and on its branch.
     await forgetFailedVerdicts(tx.db, buildId);
     await forgetFinalVerdicts(tx.db, buildId);
+    await forgivePush(tx.db, buildId);
     const status = isActive(tx.build.status) ? tx.build.status : 'queued';
     tx.update({ status, error: null, endedAt: null, unsynced: true });
     tx.emit('build.resumed', null);

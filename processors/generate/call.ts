@@ -109,14 +109,15 @@ function describeCall({ build }: StageRun, planned: PlannedCall, result: CallRes
 
 /** A reply has been paid for, so it is kept in memory for as long as the database is away. */
 async function keepCall({ pod, log, signal }: StageRun, payer: Payer, call: Call): Promise<Call> {
+  let refusedMs = 0;
   for (let heldMs = 0; ; heldMs += STORE_RETRY_MS) {
-    const reachable =
-      heldMs >= MIN_HOLD_MS && (await findBuild(pod.db, payer.buildId).then(Boolean, () => false));
     try {
       return await storeCall(pod.db, payer, call);
     } catch (error) {
       if (error instanceof NotFound) throw error;
-      if (heldMs >= MIN_HOLD_MS && (signal.aborted || reachable)) throw error;
+      const answers = await findBuild(pod.db, payer.buildId).then(Boolean, () => false);
+      refusedMs = answers ? refusedMs + STORE_RETRY_MS : 0;
+      if ((signal.aborted ? heldMs : refusedMs) >= MIN_HOLD_MS) throw error;
       if (heldMs === 0) log.warn(`A model call is not stored yet: ${messageOf(error)}`);
       await sleep(STORE_RETRY_MS);
     }

@@ -22,6 +22,7 @@ export function startCli(args: string[], { env, cwd, input }: CliOptions) {
     input: input ?? '',
     extendEnv: false,
     reject: false,
+    forceKillAfterDelay: false,
   });
   const ended = child.then(({ exitCode, signal, stdout, stderr }) => ({ exitCode, signal, stdout, stderr }));
   let output = '';
