@@ -92,7 +92,7 @@ function isOld(before: Date): SQL {
   return sql`(not ${buildIsActive} and ${lt(builds.endedAt, before)})`;
 }
 
-/** The pack of a candidate that never landed, in a build that is complete and so cannot be resumed. */
+/** The pack of a candidate that never landed, in a complete build, which has no train to go on with. */
 function isSpent(db: Db): SQL {
   const { buildId, commit, state } = candidates;
   const unlanded = db
