@@ -31,6 +31,10 @@ export function openLedger(baseline: readonly Verdict[]): Ledger {
     .map(({ command, passed }) => ({ command, standing: passed ? 'enforced' : 'excused' }));
 }
 
+export function knownChecks(ledger: Ledger | null): string[] {
+  return ledger?.map(({ command }) => command) ?? [];
+}
+
 /** Rules on a candidate's verdicts. The ledger is its parent's, and null until the baseline is in. */
 export function ruleOn(candidate: CheckedCandidate, ledger: Ledger | null): Ruling {
   const red = candidate.verdicts.filter(({ passed }) => !passed);

@@ -24,3 +24,8 @@ export function describeVerdicts(verdicts: readonly Verdict[]): string {
     )
     .join('\n\n');
 }
+
+/** Verdicts as events carry them. */
+export function inBrief(verdicts: readonly Verdict[]) {
+  return verdicts.map(({ command, passed }) => ({ command, passed }));
+}

@@ -1,0 +1,90 @@
+import type { FileEdit } from '../../core/change.ts';
+import { knownChecks } from '../../core/ledger.ts';
+import { refusePath } from '../../core/path-rules.ts';
+import { inBrief } from '../../core/verdict.ts';
+import { updateAttempt } from '../../db/attempts.ts';
+import { findModification } from '../../db/modifications.ts';
+import type { CandidateRow } from '../../db/schema/train.ts';
+import { findCandidate, updateCandidate } from '../../db/train.ts';
+import { failAttempt } from '../conduct/attempts.ts';
+import type { AttemptJob } from '../stage-run.ts';
+import type { Checker } from './checker.ts';
+import { inputsOf, outputsOf, readResult } from './modification.ts';
+import { takePlace } from './place.ts';
+
+/** A lockfile that set-up rewrites differently every time is then checked as it is. */
+const MAX_AMENDMENTS = 3;
+
+/** Runs a candidate's checks and stores the verdicts. The train rules on them. */
+export async function checkCandidate(checker: Checker, job: AttemptJob): Promise<void> {
+  const { task, attempt } = job;
+  const candidate = await findCandidate(job.pod.db, attempt);
+  if (!candidate)
+    throw new Error(`Attempt ${attempt.number} of Task ${task.taskId} has no candidate to check.`);
+  const started = job.record(async (tx) => {
+    await takePlace(tx, job);
+    await updateCandidate(tx.db, candidate.id, { checkStartedAt: new Date() });
+    tx.emit('candidate.checking', task.taskId, { attempt: attempt.number });
+  });
+  // With no place to wait for, the check need not wait for that record either.
+  if (job.build.config.checkConcurrency === undefined) started.catch(() => {});
+  else await started;
+
+  const modification = await findModification(job.pod.db, job.build);
+  const outcome = await checker.check(job, {
+    ...inputsOf(modification),
+    ...outputsOf(modification),
+    purpose: 'candidate',
+    commit: candidate.commit,
+    parent: candidate.parent,
+    ownChecks: task.definition.checks,
+    projectChecks: candidate.projectChecks,
+    knownChecks: knownChecks(job.build.ledger),
+    commands: candidate.amended ? [] : task.definition.commands,
+    mayAmend: !candidate.amended || attempt.amendments < MAX_AMENDMENTS,
+  });
+  await started;
+  if (outcome.type === 'amended') return amend(job, candidate, outcome.files);
+
+  const { verdicts } = outcome;
+  const storeResult =
+    modification && verdicts.every(({ passed }) => passed)
+      ? await readResult(job, modification, { ...outcome, commit: candidate.commit })
+      : null;
+  await job.conclude(async (tx) => {
+    await storeResult?.(tx);
+    await updateCandidate(tx.db, candidate.id, { verdicts, checkedAt: new Date() });
+    await updateAttempt(tx.db, attempt.id, { state: 'checked' });
+    tx.emit('candidate.checked', task.taskId, { attempt: attempt.number, checks: inBrief(verdicts) });
+  });
+}
+
+/** Sends the change back to write with what the commands wrote, at no cost in attempts. */
+async function amend(job: AttemptJob, candidate: CandidateRow, amendment: FileEdit[]): Promise<void> {
+  const { build, task, attempt } = job;
+  // A lockfile follows its manifest even out of allowedPaths, but nothing may touch what is protected.
+  const rules = { ...build.config, allowedPaths: undefined };
+  const refusal = amendment.map(({ path }) => refusePath(path, rules)).find(Boolean);
+  const mirror = await job.mirrorWith(candidate.commit);
+  const edits = [...(await mirror.editsBetween(candidate.parent, candidate.commit)), ...amendment];
+  const files = [...new Map(edits.map((edit) => [edit.path, edit])).values()];
+
+  await job.conclude(async (tx) => {
+    if (refusal) {
+      const message = `A command of the task wrote a file that it may not. ${refusal}`;
+      await failAttempt(tx, task, attempt, { class: 'fatal', cause: 'path', message, detail: '' });
+      return;
+    }
+    await updateCandidate(tx.db, candidate.id, { state: 'amended', checkedAt: new Date() });
+    await updateAttempt(tx.db, attempt.id, {
+      state: 'writing',
+      round: attempt.round + 1,
+      amendedChange: { base: candidate.parent, files },
+      amendments: attempt.amendments + 1,
+    });
+    tx.emit('candidate.amended', task.taskId, {
+      attempt: attempt.number,
+      paths: amendment.map(({ path }) => path),
+    });
+  });
+}
