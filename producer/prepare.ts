@@ -1,26 +1,19 @@
 import { resolve } from 'node:path';
 import type { Mirror, Mirrors } from '../adapters/git/mirror.ts';
-import {
-  checkBranchName,
-  isDirty,
-  listBranches,
-  locateRepository,
-  resolveBase,
-  uncommittedChange,
-} from '../adapters/git/source.ts';
+import { checkBranchName, listBranches, locateRepository, resolveBase } from '../adapters/git/source.ts';
 import { type BuildOptions, type BuildOptionsInput, buildOptionsSchema } from '../core/build-options.ts';
 import { type Config, configSchema } from '../core/config.ts';
 import type { PullRequestTarget } from '../core/delivery.ts';
 import { Refusal } from '../core/errors.ts';
 import { branchOf } from '../core/names.ts';
 import type { Plan, Spec } from '../core/plan.ts';
-import type { PackRow } from '../db/packs.ts';
 import { projectCommands } from './detect-checks.ts';
 import { parsePlan } from './plan/parse.ts';
 import { checkSkills, readProjectConfig } from './project-config.ts';
 import { findPullTarget } from './pull-target.ts';
 import { readConfigFile } from './read-config.ts';
 import { skipReasons } from './select-tasks.ts';
+import { readWorkInProgress, type Snapshot } from './work-in-progress.ts';
 
 export interface BuildRequest {
   spec: Spec;
@@ -45,15 +38,13 @@ export interface PreparedBuild {
   branch: string;
   baseCommit: string;
   /** The base commit, where it is a snapshot that the origin does not have. */
-  snapshot: Omit<PackRow, 'buildId'> | null;
+  snapshot: Snapshot | null;
   /** A branch of the origin that is in the way of this one. */
   takenBy: string | null;
   pullTarget?: PullRequestTarget | null;
   project: { checks: string[]; setup: string[] };
   warnings: string[];
 }
-
-type Repository = Awaited<ReturnType<typeof locateRepository>>;
 
 /** Reads the spec, the config and the repository, and refuses what cannot be run. It stores nothing. */
 export async function prepareBuild(mirrors: Mirrors, request: BuildRequest): Promise<PreparedBuild> {
@@ -63,7 +54,7 @@ export async function prepareBuild(mirrors: Mirrors, request: BuildRequest): Pro
   const mirror = await mirrors.open(repository.origin);
   const head = await resolveBase(repository, mirror, options.base);
 
-  const config = withFlags(await findConfig(request, repository, mirror, head), options);
+  const config = withFlags(await findConfig(request, repository.checkout, mirror, head), options);
   if (config.budgetUsd !== undefined && !options.external) {
     (await import('../adapters/model/prices.ts')).refuseUnpricedBudget(config);
   }
@@ -82,7 +73,7 @@ export async function prepareBuild(mirrors: Mirrors, request: BuildRequest): Pro
   const clashes = (other: string) => `${other}/`.startsWith(`${branch}/`) || branch.startsWith(`${other}/`);
   const takenBy = (await listBranches(repository)).find(clashes) ?? null;
 
-  const { snapshot, warnings } = await readWorkInProgress(repository, mirror, head, options);
+  const { snapshot, warnings } = await readWorkInProgress(repository.checkout, mirror, head, options);
   const baseCommit = snapshot?.commit ?? head;
   await checkSkills(mirror, baseCommit, config);
   return {
@@ -117,7 +108,7 @@ function readOptions(input: BuildOptionsInput): BuildOptions {
 
 async function findConfig(
   request: BuildRequest,
-  { checkout }: Repository,
+  checkout: string | null,
   mirror: Mirror,
   commit: string,
 ): Promise<Config> {
@@ -136,29 +127,4 @@ function withFlags(config: Config, { check, model, budget }: BuildOptions): Conf
     ...(model !== undefined && { model }),
     ...(budget !== undefined && { budgetUsd: budget }),
   };
-}
-
-async function readWorkInProgress(
-  { checkout }: Repository,
-  mirror: Mirror,
-  head: string,
-  { includeWip, base }: BuildOptions,
-): Promise<Pick<PreparedBuild, 'snapshot' | 'warnings'>> {
-  if (!includeWip) {
-    const dirty = checkout !== null && base === undefined && (await isDirty(checkout));
-    const warning =
-      'The checkout has uncommitted changes, and the build starts from HEAD. --include-wip starts from them.';
-    return { snapshot: null, warnings: dirty ? [warning] : [] };
-  }
-  if (checkout === null || base !== undefined) {
-    throw new Refusal(
-      '--include-wip starts from the files of a checkout. Give it a path as --repo, and no --base.',
-    );
-  }
-  const message = 'chore(wip): checkpoint uncommitted work\n';
-  const { commit, pack } = await mirror.commit(await uncommittedChange(checkout, head), {
-    message,
-    date: new Date(),
-  });
-  return { snapshot: pack && { commit, parent: head, pack }, warnings: [] };
 }
