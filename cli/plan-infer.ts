@@ -18,7 +18,7 @@ export async function printInferredPlan(
   const before = reading.dialect || holdsTasks(spec.text) ? parsePlan(spec.text, reading) : null;
   const base = found ?? configSchema.parse({});
   const config = { ...base, model: options.model ?? base.model };
-  const question = await inferenceQuestion(spec, before);
+  const question = inferenceQuestion(spec, before);
   const { value, spend } = await askModelDirectly(readSettings(process.env).model, config, question);
 
   const after = parsePlan(value, { path: 'inferred', levels: reading.levels });

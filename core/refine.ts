@@ -1,6 +1,6 @@
 import { freeId, type JudgedTask, landedChecks } from './judge.ts';
 import { defineTask, type Task } from './plan.ts';
-import { headAndTail } from './text.ts';
+import { bullets, headAndTail } from './text.ts';
 
 const DEFAULT_CHECKLIST = [
   'Dead code: unused imports, variables, functions and files.',
@@ -18,7 +18,7 @@ export function refineTask(
   changedPaths: readonly string[],
   checklist: readonly string[] = DEFAULT_CHECKLIST,
 ): Task {
-  const files = headAndTail(changedPaths.map((path) => `- ${path}`).join('\n'), MAX_LIST_BYTES);
+  const files = headAndTail(bullets(changedPaths), MAX_LIST_BYTES);
   return defineTask({
     id: freeId('refine', tasks),
     title: 'Refine what the build changed',

@@ -31,6 +31,16 @@ export function truncate(text: string, maxLength: number): string {
   return characters.length <= maxLength ? text : `${characters.slice(0, maxLength - 1).join('')}…`;
 }
 
+/** The line that holds this offset, counted from 1. */
+export function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split('\n').length;
+}
+
+/** A Markdown list. An item that is empty, false or null is left out. */
+export function bullets(items: readonly (string | false | null)[]): string {
+  return items.flatMap((item) => (item ? `- ${item}` : [])).join('\n');
+}
+
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

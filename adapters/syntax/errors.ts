@@ -1,6 +1,6 @@
 import type { Node } from '@vscode/tree-sitter-wasm';
 import type { ParseError } from 'jsonc-parser';
-import { oneLine, truncate } from '../../core/text.ts';
+import { lineAt, oneLine, truncate } from '../../core/text.ts';
 import { withTree } from './parse.ts';
 
 export interface SyntaxProblem {
@@ -62,8 +62,4 @@ async function findYamlErrors(text: string): Promise<SyntaxProblem[]> {
     .flatMap(({ errors }) => errors)
     .slice(0, MAX_PROBLEMS)
     .map(({ message, pos }) => ({ line: lineAt(text, pos[0]), message }));
-}
-
-function lineAt(text: string, offset: number): number {
-  return text.slice(0, offset).split('\n').length;
 }

@@ -2,7 +2,7 @@ import { isMet } from '../../core/build.ts';
 import { code } from '../../core/markdown.ts';
 import { NO_REPOSITORY } from '../../core/modification.ts';
 import type { Notes, TaskNotes } from '../../core/notes.ts';
-import { formatCost, formatDuration, oneLine, shortCommit, stripControls } from '../../core/text.ts';
+import { bullets, formatCost, formatDuration, oneLine, shortCommit, stripControls } from '../../core/text.ts';
 
 export function formatMarkdown({ build, objective, tasks }: Notes): string {
   const left = tasks.filter(({ status }) => !isMet(status));
@@ -63,13 +63,6 @@ function resultOf({ status, commit, verified, rescuedBy }: TaskNotes): string {
 
 function nameOf({ id, title }: TaskNotes): string {
   return `Task ${inline(id)}: ${inline(title)}`;
-}
-
-function bullets(items: (string | false | null)[]): string {
-  return items
-    .filter(Boolean)
-    .map((item) => `- ${item}`)
-    .join('\n');
 }
 
 /** Text from a spec or a model must not become a heading, a link, an image or HTML. */

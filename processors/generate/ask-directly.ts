@@ -27,7 +27,7 @@ export async function askModelDirectly<T>(
   refuseUnpricedBudget(config);
 
   const { model, maxOutputTokens, maxContextTokens, retry } = config;
-  const { system, prompt } = await poseQuestion(question);
+  const { system, prompt } = poseQuestion(question);
   const request: ModelRequest = { model, maxOutputTokens, tools: [], system, messages: [] };
   const caller = { buildId: 'none', taskId: question.name, attempt: 1 };
   const options = { apiKey, baseUrl, caller, idleMs: config.streamIdleSeconds * 1000 };

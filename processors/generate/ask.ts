@@ -7,7 +7,7 @@ import { readReply, unusableReply } from '../../core/reply.ts';
 import { backoffMs } from '../../core/retry-policy.ts';
 import type { StageRun } from '../stage-run.ts';
 import { type Conversation, openConversation } from './conversation.ts';
-import { readNote } from './conversation-notes.ts';
+import { readPrompt } from './read-prompt.ts';
 
 export interface Question<T> {
   /** Unique in the build. It is sent as X-Specmill-Task. */
@@ -30,7 +30,7 @@ export async function askModel<T>(run: StageRun, question: Question<T>): Promise
     subject: { question: question.name },
     model,
     tools: [],
-    begin: () => poseQuestion(question),
+    begin: async () => poseQuestion(question),
   });
   const asked = await getAnswer(conversation, question.schema);
   if (asked.type === 'answer' || asked.failure.class !== 'transient') return asked;
@@ -42,9 +42,9 @@ export async function askModel<T>(run: StageRun, question: Question<T>): Promise
   throw new RetryLater(asked.failure.message, backoffMs(broken, retry, Math.random()));
 }
 
-export async function poseQuestion({ system, prompt, schema }: Question<unknown>) {
+export function poseQuestion({ system, prompt, schema }: Question<unknown>) {
   const jsonSchema = JSON.stringify(z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' }));
-  return { system: [system, `${await readNote('answer-format')}\n\n${jsonSchema}`], prompt };
+  return { system: [system, `${readPrompt('answer-format')}\n\n${jsonSchema}`], prompt };
 }
 
 /** Allows one turn to repair a bad answer. */
@@ -64,7 +64,7 @@ export async function getAnswer<T>(
       step.type === 'end' ? parseAnswer(step.text, schema) : { problem: 'It was cut off. Be brief.' };
     if ('value' in parsed) return { type: 'answer', value: parsed.value };
     if (turn === 2) return unusable(parsed.problem);
-    message = textMessage(`${await readNote('answer-repair')}\n\n${parsed.problem}`);
+    message = textMessage(`${readPrompt('answer-repair')}\n\n${parsed.problem}`);
   }
 }
 

@@ -7,9 +7,9 @@ import { plural } from '../../core/text.ts';
 import type { AttemptRun } from '../stage-run.ts';
 import { buildPrompt } from './context/prompt.ts';
 import { type Conversation, openConversation } from './conversation.ts';
-import { readNote } from './conversation-notes.ts';
 import { TOOLS } from './editor/tools.ts';
 import { openWorkspace, type Workspace } from './editor/workspace.ts';
+import { readPrompt } from './read-prompt.ts';
 
 /** The prompt's share of `maxContextTokens`. The rest is for what the model reads and writes. */
 const PROMPT_SHARE = 0.6;
@@ -73,7 +73,7 @@ async function converse(conversation: Conversation, workspace: Workspace, maxTur
         unusedInARow = 0;
         break;
       case 'again':
-        message = textMessage(await readNote(`reply-${step.reason}`));
+        message = textMessage(readPrompt(`reply-${step.reason}`));
         if (++unusedInARow < MAX_UNUSED_IN_A_ROW) break;
         return fail(
           `${unusedInARow} replies in a row were ${step.reason.replace('-', ' ')}.`,

@@ -1,10 +1,10 @@
-import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { Refusal } from '../../core/errors.ts';
 import { checkSchema, defineTask, type Plan, type Spec, type Task, taskFileSchema } from '../../core/plan.ts';
 import { parsePlan } from '../../producer/plan/parse.ts';
 import { writeBreakdown } from '../../producer/plan/write-breakdown.ts';
 import type { Question } from './ask.ts';
+import { readPrompt } from './read-prompt.ts';
 
 const id = z.union([z.string().regex(/^\S+$/), z.number().int()]).transform(String);
 const path = taskFileSchema.shape.path.min(1).refine((text) => !/^[/~]|(?:^|\/)\.\.(?:\/|$)/.test(text), {
@@ -37,8 +37,8 @@ const draftedSchema = z.object({
  * The question whose answer is a `breakdown` spec: the tasks of `plan` with their files and true
  * dependencies, or new tasks if there is no plan. An answer passes only if that spec can be run.
  */
-export async function inferenceQuestion(spec: Spec, plan: Plan | null): Promise<Question<string>> {
-  const system = await readFile(new URL('./prompts/infer.md', import.meta.url), 'utf8');
+export function inferenceQuestion(spec: Spec, plan: Plan | null): Question<string> {
+  const system = readPrompt('infer');
   const documents = [spec, ...spec.companions].map(
     (document) => `<document path=${JSON.stringify(document.path)}>\n${document.text}\n</document>`,
   );

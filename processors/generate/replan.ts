@@ -17,7 +17,8 @@ import { addTasks } from '../../producer/add-tasks.ts';
 import { addFlow, replaceFlow } from '../../producer/flow.ts';
 import type { StageJob } from '../stage-run.ts';
 import { askModel } from './ask.ts';
-import { fitSections, readInstructions, type Section } from './context/section.ts';
+import { fitSections, type Section } from './context/section.ts';
+import { readPrompt } from './read-prompt.ts';
 
 const PROMPT_SHARE = 0.5;
 const MAX_ERROR_BYTES = 6000;
@@ -50,7 +51,7 @@ async function askForFixes(job: StageJob, judged: Case<TaskRow>): Promise<Propos
   try {
     const asked = await askModel(job, {
       name: 'replan',
-      system: readInstructions('replan'),
+      system: readPrompt('replan'),
       prompt: fitSections(await describeCase(pod.db, build, judged), room).texts.join('\n\n'),
       schema: replanSchema(judged, build.config),
     });

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { messageOf } from '../../core/errors.ts';
+import { lineAt } from '../../core/text.ts';
 import { refusalAt, type Source } from './source.ts';
 
 /** Reads YAML that starts on `firstLine`. With `asText`, every scalar is a string, so that id 1.10 is not 1.1. */
@@ -7,7 +8,7 @@ export function parseYaml(source: Source, text: string, firstLine: number, asTex
   // Loaded here, since most specs hold no YAML.
   const yaml: typeof import('yaml') = createRequire(import.meta.url)('yaml');
   const refuse = (offset: number, cause: string) => {
-    const line = firstLine + text.slice(0, offset).split('\n').length - 1;
+    const line = firstLine + lineAt(text, offset) - 1;
     return refusalAt(
       source,
       line,

@@ -1,7 +1,8 @@
 import type { Assignment } from '../../../core/assignment.ts';
-import { headAndTail } from '../../../core/text.ts';
+import { bullets, headAndTail } from '../../../core/text.ts';
 import type { Workspace } from '../editor/workspace.ts';
-import { bullets, readInstructions, type Section } from './section.ts';
+import { readPrompt } from '../read-prompt.ts';
+import type { Section } from './section.ts';
 
 const MAX_OUTPUT_BYTES = 12_000;
 const TROUBLE = /error|fail|exception|panic|traceback|assert|expected|not ok|cannot|undefined|[✗✖×●]/i;
@@ -19,7 +20,7 @@ export function describeFailures(
     .change()
     .files.map(({ path, content }) => (content === null ? `${path} (deleted)` : path));
   const parts = last && [
-    readInstructions('repair'),
+    readPrompt('repair'),
     last.message,
     excerptOutput(last.detail, Math.min(MAX_OUTPUT_BYTES, maxTokens)),
     edited.length > 0 && `Files edited so far:\n${bullets(edited)}`,
@@ -31,7 +32,7 @@ export function describeFailures(
     ...workspace.conflicts.map(({ path, text }) => ({
       tag: 'conflict',
       attributes: { path },
-      text: `${readInstructions('conflict')}\n\n${text}`,
+      text: `${readPrompt('conflict')}\n\n${text}`,
       canCut: true,
     })),
   ];

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { estimateTokens, takeTokens } from '../../../core/tokens.ts';
 
 /** One piece of a prompt. Lists of them run from the most relevant to the least. */
@@ -12,8 +11,6 @@ export interface Section {
 
 const MIN_CUT_TOKENS = 150;
 const CUT_NOTE = '\n[The rest is left out for lack of room.]';
-
-const instructions = new Map<string, string>();
 
 /** Keeps sections in order while they fit. None is cut to more than half of the room, so others get some. */
 export function fitSections(
@@ -45,15 +42,4 @@ export function render({ tag, attributes = {}, text }: Section): string {
     /[\0\p{Surrogate}]/gu,
     '\ufffd',
   );
-}
-
-export function bullets(items: readonly string[]): string {
-  return items.map((item) => `- ${item}`).join('\n');
-}
-
-export function readInstructions(name: string): string {
-  const text =
-    instructions.get(name) ?? readFileSync(new URL(`../prompts/${name}.md`, import.meta.url), 'utf8');
-  instructions.set(name, text);
-  return text.trim();
 }

@@ -5,14 +5,16 @@ import { CONFIG_FILE } from '../../../core/config.ts';
 import { BuildStop } from '../../../core/errors.ts';
 import { matchGlobs } from '../../../core/globs.ts';
 import { tidyPath } from '../../../core/path-rules.ts';
+import { bullets } from '../../../core/text.ts';
 import { estimateTokens } from '../../../core/tokens.ts';
 import { Overlay } from '../../overlay.ts';
+import { readPrompt } from '../read-prompt.ts';
 import { readConventions } from './conventions.ts';
 import { type FindImporters, indexImporters } from './imports.ts';
 import { type FindPassages, indexPassages } from './passages.ts';
 import { readAll } from './read.ts';
 import { drawMap } from './repo-map.ts';
-import { bullets, fitSections, readInstructions, type Section } from './section.ts';
+import { fitSections, type Section } from './section.ts';
 
 /** What is worked out once for a build, from its spec and its base commit. */
 export interface Shared {
@@ -58,7 +60,7 @@ async function gather(mirror: Mirror, build: Build, maxTokens: number, forget: (
     canCut: true,
   }));
   const map = drawMap(paths, Math.min(MAX_MAP_TOKENS, Math.floor(maxTokens / 8)));
-  const system = readInstructions('system');
+  const system = readPrompt('system');
   const { texts, whole } = fitSections(
     [
       describeBuild(build),

@@ -1,5 +1,7 @@
 import type { Assignment } from '../../../core/assignment.ts';
-import { bullets, readInstructions, render, type Section } from './section.ts';
+import { bullets } from '../../../core/text.ts';
+import { readPrompt } from '../read-prompt.ts';
+import { render, type Section } from './section.ts';
 
 const ROLES = ['improve', 'refine', 'readme', 'visual', 'modify'];
 
@@ -25,8 +27,8 @@ export function describeTask({ task, build, hint, projectChecks }: Assignment): 
     list('Commands that are run for you after your edits', task.commands),
     list("The task's checks", checks),
     list("The project's checks", projectChecks),
-    task.testFirst ? readInstructions('test-first') : '',
-    task.role && ROLES.includes(task.role) ? readInstructions(`roles/${task.role}`) : '',
+    task.testFirst ? readPrompt('test-first') : '',
+    task.role && ROLES.includes(task.role) ? readPrompt(`roles/${task.role}`) : '',
     Object.entries(build.config.roles).find(([role]) => role === task.role)?.[1],
     hint && `A hint from the person who runs this build: ${hint}`,
   ];

@@ -13,10 +13,6 @@ export function splitLines(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
-export function lineAt(text: string, offset: number): number {
-  return text.slice(0, offset).split('\n').length;
-}
-
 /** Lines `from` to `to`, counted from 1, each after its number. */
 export function numberLines(lines: readonly string[], from: number, to: number): string[] {
   const first = Math.max(1, from);

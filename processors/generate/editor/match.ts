@@ -1,5 +1,6 @@
 import { distance } from 'fastest-levenshtein';
-import { lineAt, numberLines, splitLines } from './lines.ts';
+import { lineAt } from '../../../core/text.ts';
+import { numberLines, splitLines } from './lines.ts';
 import { reindent } from './reindent.ts';
 import { ToolError } from './tool-error.ts';
 
