@@ -9,7 +9,7 @@ export interface Decoded {
 }
 
 const UTF8_MARK = Buffer.from([0xef, 0xbb, 0xbf]);
-/** Windows-1252 from 0x80 to 0x9f. Its other bytes are their own code points. */
+/** Windows-1252 from 0x80 to 0x9f, which TextDecoder reads as Latin-1 controls on some Node versions. */
 const WINDOWS_1252 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
 /** In a UTF-8 file, a stray byte stands as the private character at this code point plus its value. */
 const STRAY_BASE = 0xf700;
@@ -32,6 +32,23 @@ export function decodeText(bytes: Buffer): Decoded | null {
 /** A file's text with LF line endings; null for a binary file. */
 export function readText(bytes: Buffer): string | null {
   return decodeText(bytes)?.text.replaceAll('\r\n', '\n') ?? null;
+}
+
+/** Every byte has a character here, so a file in any other legacy encoding keeps its bytes too. */
+export function decodeWindows1252(bytes: Buffer): Decoded {
+  return {
+    text: bytes
+      .toString('latin1')
+      .replace(/[\x80-\x9f]/g, (byte) => WINDOWS_1252.charAt(byte.charCodeAt(0) - 0x80)),
+    encoding: 'Windows-1252',
+    encode(text) {
+      const narrow = text.replace(/[\u0100-\uffff]/g, (character) => {
+        const index = WINDOWS_1252.indexOf(character);
+        return index < 0 ? character : String.fromCharCode(0x80 + index);
+      });
+      return /[\u0100-\uffff]/.test(narrow) ? null : Buffer.from(narrow, 'latin1');
+    },
+  };
 }
 
 function decodeUtf16(bytes: Buffer): Decoded | null {
@@ -76,21 +93,4 @@ function decodeDamagedUtf8(bytes: Buffer): Decoded | null {
     index % 2 === 1 ? Buffer.of(part.charCodeAt(0) - STRAY_BASE) : Buffer.from(part);
   if (balance < 0) return null;
   return { text, encoding: 'UTF-8', encode: (edited) => Buffer.concat(edited.split(STRAY).map(encodePart)) };
-}
-
-/** Every byte has a character here, so a file in any other legacy encoding keeps its bytes too. */
-function decodeWindows1252(bytes: Buffer): Decoded {
-  return {
-    text: bytes
-      .toString('latin1')
-      .replace(/[\x80-\x9f]/g, (byte) => WINDOWS_1252.charAt(byte.charCodeAt(0) - 0x80)),
-    encoding: 'Windows-1252',
-    encode(text) {
-      const narrow = text.replace(/[\u0100-\uffff]/g, (character) => {
-        const index = WINDOWS_1252.indexOf(character);
-        return index < 0 ? character : String.fromCharCode(0x80 + index);
-      });
-      return /[\u0100-\uffff]/.test(narrow) ? null : Buffer.from(narrow, 'latin1');
-    },
-  };
 }

@@ -1,15 +1,14 @@
 import { isUtf8 } from 'node:buffer';
 import { stripVTControlCharacters } from 'node:util';
+import { decodeWindows1252 } from '../core/encoding.ts';
 import { Refusal } from '../core/errors.ts';
-
-/** Windows-1252 from 0x80 to 0x9F, which some Node versions decode as Latin-1 controls. */
-const WINDOWS_1252 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
+import { lineAt } from '../core/text.ts';
 
 /** Reads UTF-8, UTF-16 with or without its mark, and Windows-1252. */
-export function decodeText(bytes: Uint8Array, path: string): string {
+export function decodeDocument(bytes: Uint8Array, path: string): string {
   const text = decode(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength));
   if (!text.includes('\0')) return text;
-  const line = text.slice(0, text.indexOf('\0')).split('\n').length;
+  const line = lineAt(text, text.indexOf('\0'));
   throw new Refusal(
     `${path}:${line}: There is a NUL byte here, so this is not a text file. Save it as UTF-8 text.`,
   );
@@ -36,7 +35,7 @@ function decode(bytes: Buffer): string {
   const text = new TextDecoder().decode(bytes);
   // One good multi-byte character shows that this is UTF-8 with a damaged byte.
   if (isUtf8(bytes) || /[^\p{ASCII}\uFFFD]/u.test(text)) return text;
-  return bytes.toString('latin1').replace(/[\x80-\x9f]/g, (c) => WINDOWS_1252.charAt(c.charCodeAt(0) - 0x80));
+  return decodeWindows1252(bytes).text;
 }
 
 function utf16Order(bytes: Buffer): 'utf-16le' | 'utf-16be' | null {

@@ -2,7 +2,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { Refusal } from '../core/errors.ts';
 import type { Document, Spec } from '../core/plan.ts';
-import { decodeText } from './decode.ts';
+import { decodeDocument } from './decode.ts';
 import { holdsTasks } from './plan/parse.ts';
 import { MAX_SPEC_BYTES, refusalAt, tooLarge } from './plan/source.ts';
 import { readFileUpTo, readUpTo } from './read-file.ts';
@@ -45,7 +45,7 @@ export async function loadSpec(
 
 function toDocument(path: string, bytes: Buffer | null): Document {
   if (!bytes) throw tooLarge(path);
-  return { path, text: decodeText(bytes, path) };
+  return { path, text: decodeDocument(bytes, path) };
 }
 
 async function locate(argument: string, cwd: string): Promise<string> {

@@ -2,7 +2,7 @@ import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { Refusal } from '../core/errors.ts';
 import { truncate } from '../core/text.ts';
-import { decodeText, normaliseText, unfenceJson } from './decode.ts';
+import { decodeDocument, normaliseText, unfenceJson } from './decode.ts';
 import { parseJsonTree } from './json-tree.ts';
 import { refusalAt } from './plan/source.ts';
 
@@ -10,7 +10,7 @@ const MAX_FAULTS_SHOWN = 10;
 
 /** Reads a JSON file as people save it, and refuses it with the line of each fault. */
 export function parseJsonFile<S extends z.ZodType>(schema: S, bytes: Uint8Array, path: string): z.output<S> {
-  const text = unfenceJson(normaliseText(decodeText(bytes, path)));
+  const text = unfenceJson(normaliseText(decodeDocument(bytes, path)));
   if (text.trim() === '')
     throw refusalAt({ path }, 1, 'The file is empty. Put a JSON object in it, or remove it.');
   const tree = parseJsonTree(text, path, (key, line, firstLine) => {

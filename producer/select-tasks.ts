@@ -7,7 +7,7 @@ export function skipReasons(
   plan: Pick<Plan, 'tasks'>,
   options: { only?: string | null; skipOptional?: boolean },
 ): Map<string, string> {
-  const chosen = typeof options.only === 'string' ? chooseTasks(plan.tasks, options.only) : null;
+  const chosen = typeof options.only === 'string' ? findNamedTasks(plan.tasks, options.only) : null;
   const reasons = new Map<string, string>();
   for (const task of plan.tasks) {
     if (task.done) reasons.set(task.id, 'ticked in the spec');
@@ -19,7 +19,7 @@ export function skipReasons(
   return reasons;
 }
 
-function chooseTasks(tasks: Task[], only: string): Set<Task> {
+function findNamedTasks(tasks: Task[], only: string): Set<Task> {
   const positionOf = indexIds(tasks);
   // A group's number, such as 2, stands for its tasks: 2.1, 2.2 and so on.
   const spanOf = (id: string): [number, number] | null => {

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { Refusal } from '../../../core/errors.ts';
 import { findCycle } from '../../../core/graph.ts';
 import { planSchema } from '../../../core/plan.ts';
-import { decodeText } from '../../../producer/decode.ts';
+import { decodeDocument } from '../../../producer/decode.ts';
 import { type ParseOptions, parsePlan } from '../../../producer/plan/parse.ts';
 import { writeBreakdown } from '../../../producer/plan/write-breakdown.ts';
 
@@ -164,7 +164,7 @@ describe.each(names)('%s as people save it', (name) => {
       Buffer.from(clean.replace(/\*\*[a-z ]+(?::\*\*|\*\*:)/gi, (label) => label.toUpperCase())),
     ],
   ])('reads the same with %s', (_, bytes) => {
-    expect(meaning(decodeText(bytes, name))).toEqual(meaning(clean));
+    expect(meaning(decodeDocument(bytes, name))).toEqual(meaning(clean));
   });
 });
 
