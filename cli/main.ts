@@ -16,7 +16,7 @@ const COMMANDS: Record<string, string> = {
   resume: 'go on with a build from its last checkpoint',
   retry: 'give a stuck task another try',
   revise: 'turn review feedback into more commits on a branch',
-  checkout: "make a worktree at a build's tip, to try it",
+  checkout: "check a build's tip out in a folder of its own",
   modify: 'change existing files on request',
   task: 'claim and finish the tasks of an external build',
   stats: 'show success rates beside their targets',

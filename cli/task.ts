@@ -1,5 +1,6 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import { NotEligible, NotFound, UserError } from '../core/errors.ts';
+import { wholeNumber } from './options.ts';
 import { tell } from './terminal.ts';
 
 const MAX_LEASE_SECONDS = 7 * 24 * 60 * 60;
@@ -98,11 +99,4 @@ function reportUsageAsError(command: Command): void {
         gaveHelp ? 'Name one of these commands.' : `${error.message}\nAdd --help to see the usage.`,
       );
     });
-}
-
-function wholeNumber(min: number, max: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
-  };
 }

@@ -6,18 +6,15 @@ import { Refusal } from '../core/errors.ts';
 import { matchGlobs } from '../core/globs.ts';
 import { refuseMalformedPath, tidyPath } from '../core/path-rules.ts';
 import { type Profile, type ProfileFile, serverConfigSchema } from '../core/profile.ts';
-import { readFileUpTo } from './read-file.ts';
+import { readConfigBytes } from './read-config.ts';
 import { parseJsonFile } from './read-json.ts';
 
-const MAX_CONFIG_BYTES = 1024 * 1024;
 /** They are stored with every modification. */
 const MAX_LISTED_BYTES = 5 * 1024 * 1024;
 
 /** Reads the config of `serve`, and the files that its profiles name, once. */
 export async function readServerConfig(path: string): Promise<{ config: Config; profiles: Profile[] }> {
-  const bytes = await readFileUpTo(path, MAX_CONFIG_BYTES);
-  if (!bytes)
-    throw new Refusal(`${path}: The config is larger than 1 MB. Check that this is the right file.`);
+  const bytes = await readConfigBytes(path);
   const { profiles: declared, ...config } = parseJsonFile(serverConfigSchema, bytes, path);
   const profiles = Object.entries(declared).map(async ([name, profile]) => {
     const read = (key: 'docs' | 'files') =>

@@ -1,6 +1,5 @@
 import { type Config, configSchema } from '../core/config.ts';
 import { codeOf } from '../core/errors.ts';
-
 import { refusalAt } from './plan/source.ts';
 import { readFileUpTo } from './read-file.ts';
 import { parseJsonFile } from './read-json.ts';
@@ -19,13 +18,17 @@ export async function readConfigFile(
   options: { optional?: boolean } = {},
 ): Promise<Config | null> {
   try {
-    const bytes = await readFileUpTo(path, MAX_CONFIG_BYTES);
-    if (!bytes) throw tooLarge(path);
-    return parseConfig(bytes, path);
+    return parseConfig(await readConfigBytes(path), path);
   } catch (error) {
     if (options.optional && codeOf(error) === 'ENOENT') return null;
     throw error;
   }
+}
+
+export async function readConfigBytes(path: string): Promise<Uint8Array> {
+  const bytes = await readFileUpTo(path, MAX_CONFIG_BYTES);
+  if (!bytes) throw tooLarge(path);
+  return bytes;
 }
 
 function tooLarge(path: string): Error {

@@ -7,10 +7,11 @@ import { parse, parseAllDocuments } from 'yaml';
 import { findBubblewrap } from '../../adapters/sandbox/bubblewrap.ts';
 import { STAGES } from '../../core/stage.ts';
 import { serveRepo } from '../adapters/git/support.ts';
+import { startCli } from '../support/cli.ts';
 import { startPipeline } from '../support/pipeline.ts';
 import { createRepo } from '../support/repo.ts';
 import { tasksOn } from '../support/spec.ts';
-import { chainOf, hasServers, startPodProcess, writesOwnFile } from './support.ts';
+import { chainOf, hasServers, writesOwnFile } from './support.ts';
 
 const read = (path: string) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
 const { services } = parse(read('docker-compose.yml'), { merge: true });
@@ -46,7 +47,7 @@ test.skipIf(!hasServers || !hasSandbox)(
           SPECMILL_HOME: `${values.SPECMILL_HOME}-${name}`,
           OTEL_EXPORTER_OTLP_ENDPOINT: collector.url,
         };
-        const pod = startPodProcess(
+        const pod = startCli(
           command.map((word: string) => LOCAL[word] ?? word),
           { env },
         );

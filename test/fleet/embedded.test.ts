@@ -6,7 +6,7 @@ import { runCli, startCli } from '../support/cli.ts';
 import { createRepo } from '../support/repo.ts';
 import { latch, tasksOn } from '../support/spec.ts';
 import { createTestEnv } from '../support/store.ts';
-import { chainOf, startPodProcess, together, turnsOf, writesOwnFile } from './support.ts';
+import { chainOf, together, turnsOf, writesOwnFile } from './support.ts';
 
 const RUN = ['run', 'plan.md', '--no-refine', '--json'];
 const BRANCH = 'specmill/test-plan';
@@ -66,7 +66,7 @@ async function enqueuedAlone() {
     stderr: expect.stringContaining('`specmill serve` will run it'),
   });
 
-  const serve = startPodProcess(['serve', '--port', '0'], site);
+  const serve = startCli(['serve', '--port', '0'], site);
   await serve.prints(/Queues/);
   expect(await runCli(['status', enqueued.stdout, '--wait'], site)).toMatchObject({ exitCode: 0 });
   expect(await tasksOn(site.repo, BRANCH)).toEqual(['1', '2']);

@@ -47,18 +47,10 @@ export function turnsOf({ requests }: { requests: ModelRequest[] }): string[] {
   return requests.map(({ taskId, turn }) => `${taskId}.${turn}`);
 }
 
-/** SIGTERM goes to it directly: execa's own is followed by a SIGKILL in 5 s, which cuts a drain short. */
-export function startPodProcess(...args: Parameters<typeof startCli>) {
-  const pod = startCli(...args);
-  const kill = (signal: NodeJS.Signals) =>
-    signal === 'SIGTERM' ? process.kill(pod.pid, signal) : pod.kill(signal);
-  return { ...pod, kill };
-}
-
 /** A worker process with a home of its own. */
 export async function startWorker(env: Record<string, string>, ...args: string[]) {
   const SPECMILL_HOME = `${env.SPECMILL_HOME}-${crypto.randomUUID()}`;
-  const worker = startPodProcess(['worker', ...args], { env: { ...env, SPECMILL_HOME } });
+  const worker = startCli(['worker', ...args], { env: { ...env, SPECMILL_HOME } });
   await worker.prints(/worker ready/);
   return worker;
 }
