@@ -1,17 +1,16 @@
-import { createLogUpdate } from 'log-update';
 import type { BuildEvent } from '../core/event.ts';
-import { formatCost, formatDuration, oneLine, truncate } from '../core/text.ts';
+import { formatCost, formatDuration, oneLine } from '../core/text.ts';
 import { getBuild } from '../db/builds.ts';
 import { followBuild } from '../db/follow.ts';
 import type { Store } from '../db/store.ts';
 import { countTasks, listTasks } from '../db/tasks.ts';
 import { readWaitingByKind } from '../db/waiting.ts';
 import { activityOf, newsOf } from './event-text.ts';
-import { paint, tell, widthOf, wrap } from './terminal.ts';
+import { tell } from './terminal.ts';
 
 const LOOK_EVERY_MS = 1000;
 
-interface Display {
+export interface Display {
   show(events: BuildEvent[]): void;
   /** What events don't tell: the totals, and what holds the build up. */
   update(footer: string, holdUps: string[]): void;
@@ -26,9 +25,7 @@ export async function showProgress(
 ): Promise<void> {
   const { db } = store;
   const after = options.after === 'now' ? (await getBuild(db, buildId)).eventSeq : options.after;
-  const live = process.stderr.isTTY && process.env.TERM !== 'dumb';
-  const running = live ? await listTasks(db, buildId, ['running']) : [];
-  const display = live ? liveDisplay(running.map(({ definition }) => definition)) : plainDisplay();
+  const display = await openDisplay(store, buildId);
   let lookedAt = performance.now();
   try {
     for await (const events of followBuild(store, buildId, { after, signal: options.signal })) {
@@ -41,6 +38,12 @@ export async function showProgress(
   } finally {
     display.close();
   }
+}
+
+async function openDisplay({ db }: Store, buildId: string): Promise<Display> {
+  if (!process.stderr.isTTY || process.env.TERM === 'dumb') return plainDisplay();
+  const running = await listTasks(db, buildId, ['running']);
+  return (await import('./live-display.ts')).liveDisplay(running.map(({ definition }) => definition));
 }
 
 async function look({ db }: Store, buildId: string, display: Display): Promise<void> {
@@ -74,50 +77,5 @@ function plainDisplay(): Display {
       told = holdUps;
     },
     close() {},
-  };
-}
-
-function liveDisplay(running: { id: string; title: string }[]): Display {
-  const { stderr } = process;
-  const draw = createLogUpdate(stderr, { showCursor: true });
-  const lines = new Map(running.map(({ id, title }) => [id, { title, activity: 'running' }]));
-  let below: string[] = [];
-
-  function redraw() {
-    const width = widthOf(stderr);
-    const rows = [...lines].map(([id, { title, activity }]) => {
-      const state = oneLine(activity);
-      const name = truncate(oneLine(`${id} ${title}`), Math.max(20, width - state.length - 5));
-      return `${paint('cyan', '▸', stderr)} ${name}  ${paint('dim', state, stderr)}`;
-    });
-    draw([...rows, ...below].join('\n'));
-  }
-
-  return {
-    show(events) {
-      for (const event of events) {
-        const id = event.taskId ?? '';
-        const line = lines.get(id);
-        if (event.type === 'task.started')
-          lines.set(id, { title: String(event.data.title), activity: 'starting' });
-        else if (event.type.startsWith('task.')) lines.delete(id);
-        else if (line) line.activity = activityOf(event) ?? line.activity;
-
-        const news = newsOf(event);
-        if (news === null) continue;
-        draw.clear();
-        tell(line && event.type === 'task.completed' ? `${news}: ${oneLine(line.title)}` : news);
-      }
-      redraw();
-    },
-    update(footer, holdUps) {
-      const width = widthOf(stderr);
-      below = [
-        ...holdUps.map((sentence) => paint('yellow', wrap(sentence, { width }), stderr)),
-        paint('dim', footer, stderr),
-      ];
-      redraw();
-    },
-    close: () => draw.clear(),
   };
 }
