@@ -3,25 +3,27 @@ import { Command, CommanderError } from 'commander';
 import { codeOf, messageOf, UserError } from '../core/errors.ts';
 import { tell } from './terminal.ts';
 
-/** Each is the file of that name. Only the one that is asked for is loaded, which keeps start-up quick. */
-const COMMANDS: Record<string, string> = {
-  plan: 'show how a spec is read',
-  run: 'build a spec with workers of its own, and wait',
-  enqueue: 'hand a spec to the pools',
-  worker: 'run one pod of the pools',
-  serve: 'serve the dashboards and the API',
-  status: 'show one build, or the list',
-  logs: "show each attempt's diff, check output and error",
-  cancel: 'stop a build, keeping what has landed',
-  resume: 'go on with a build from its last checkpoint',
-  retry: 'give a stuck task another try',
-  revise: 'turn review feedback into more commits on a branch',
-  checkout: "check a build's tip out in a folder of its own",
-  modify: 'change existing files on request',
-  task: 'claim and finish the tasks of an external build',
-  stats: 'show success rates beside their targets',
-  prune: 'remove old builds, jobs, packs, mirrors and worktrees',
-  doctor: 'check git, the key, the servers and the sandbox',
+type Load = () => Promise<{ define(command: Command): void }>;
+
+/** Only the one that is asked for is loaded, which keeps start-up quick. */
+const COMMANDS: Record<string, [description: string, load: Load]> = {
+  plan: ['show how a spec is read', () => import('./plan.ts')],
+  run: ['build a spec with workers of its own, and wait', () => import('./run.ts')],
+  enqueue: ['hand a spec to the pools', () => import('./enqueue.ts')],
+  worker: ['run one pod of the pools', () => import('./worker.ts')],
+  serve: ['serve the dashboards and the API', () => import('./serve.ts')],
+  status: ['show one build, or the list', () => import('./status.ts')],
+  logs: ["show each attempt's diff, check output and error", () => import('./logs.ts')],
+  cancel: ['stop a build, keeping what has landed', () => import('./cancel.ts')],
+  resume: ['go on with a build from its last checkpoint', () => import('./resume.ts')],
+  retry: ['give a stuck task another try', () => import('./retry.ts')],
+  revise: ['turn review feedback into more commits on a branch', () => import('./revise.ts')],
+  checkout: ["check a build's tip out in a folder of its own", () => import('./checkout.ts')],
+  modify: ['change existing files on request', () => import('./modify.ts')],
+  task: ['claim and finish the tasks of an external build', () => import('./task.ts')],
+  stats: ['show success rates beside their targets', () => import('./stats.ts')],
+  prune: ['remove old builds, jobs, packs, mirrors and worktrees', () => import('./prune.ts')],
+  doctor: ['check git, the key, the servers and the sandbox', () => import('./doctor.ts')],
 };
 
 process.stdout.on('error', (error) => {
@@ -50,11 +52,9 @@ async function defineProgram([first, second]: string[]): Promise<Command> {
   if (first === '--version' || first === '-V') program.version((await import('../core/version.ts')).VERSION);
   else program.option('-V, --version', 'output the version number').enablePositionalOptions();
 
-  for (const [name, description] of Object.entries(COMMANDS)) {
+  for (const [name, [description, load]] of Object.entries(COMMANDS)) {
     const command = program.command(name).description(description);
-    if (name !== asked) continue;
-    const module: { define(command: Command): void } = await import(`./${name}.js`);
-    module.define(command);
+    if (name === asked) (await load()).define(command);
   }
   return program;
 }

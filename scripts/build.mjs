@@ -1,17 +1,12 @@
-// Compiles the source into dist/ and copies the files that it reads at run time beside it.
-import { chmodSync, cpSync, readFileSync, rmSync } from 'node:fs';
+// Makes dist/: the library with its types, the CLI, and the seed of the embedded store.
+import { rmSync } from 'node:fs';
 import { execaSync } from 'execa';
-
-const { include } = JSON.parse(readFileSync('tsconfig.json', 'utf8'));
-const folders = include.filter((entry) => !entry.endsWith('.ts'));
+import { bundleCli } from './bundle.mjs';
 
 rmSync('dist', { recursive: true, force: true });
-const { exitCode } = execaSync('tsc', { preferLocal: true, stdio: 'inherit', reject: false });
-for (const folder of folders) {
-  cpSync(folder, `dist/${folder}`, { recursive: true, filter: (path) => !path.endsWith('.ts') });
-}
-chmodSync('dist/cli/main.js', 0o755);
-process.exitCode = exitCode;
+process.exitCode = execaSync('tsc', { preferLocal: true, stdio: 'inherit', reject: false }).exitCode;
+rmSync('dist/cli', { recursive: true, force: true });
+await bundleCli('dist');
 
 try {
   await (await import('../dist/db/embedded/data-folder.js')).writeSeed();

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import {
   cpSync,
@@ -6,7 +5,6 @@ import {
   mkdirSync,
   mkdtempSync,
   readdirSync,
-  readFileSync,
   renameSync,
   rmSync,
   statSync,
@@ -14,27 +12,27 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { bundleCli, SOURCE } from '../../scripts/bundle.mjs';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const CACHE = join(ROOT, 'node_modules/.cache/specmill-cli');
 const KEEP_MS = 3_600_000;
 
-/** Starts the CLI from any folder. It is compiled once for each state of the source, so it is never stale. */
-export const cliCommand: [string, ...string[]] = [process.execPath, join(compile(), 'dist/cli/main.js')];
+/** Starts the CLI as it ships. It is bundled once for each state of the source, so it is never stale. */
+export const cliCommand: [string, ...string[]] = [
+  process.execPath,
+  join(await compile(), 'dist/cli/main.js'),
+];
 
-function compile(): string {
-  const files = listSourceFiles();
-  const stamps = ['package.json', ...files].map((file) => `${file} ${statSync(join(ROOT, file)).ctimeMs}`);
+async function compile(): Promise<string> {
+  const files = ['package.json', 'package-lock.json', 'scripts/bundle.mjs', ...SOURCE.flatMap(listFiles)];
+  const stamps = files.map((file) => `${file} ${statSync(join(ROOT, file)).ctimeMs}`);
   const folder = join(CACHE, createHash('sha256').update(stamps.join()).digest('hex').slice(0, 16));
   removeOldCopies(folder);
   if (existsSync(folder)) return folder;
 
   const draft = mkdtempSync(join(CACHE, 'draft-'));
-  const args = ['--noCheck', '--declaration', 'false', '--outDir', join(draft, 'dist')];
-  const { stdout } = spawnSync(join(ROOT, 'node_modules/.bin/tsc'), args, { cwd: ROOT });
-  if (!existsSync(join(draft, 'dist/cli/main.js'))) throw new Error(`The CLI did not compile:\n${stdout}`);
-  for (const file of files.filter((each) => !each.endsWith('.ts')))
-    cpSync(join(ROOT, file), join(draft, 'dist', file));
+  await bundleCli(join(draft, 'dist'));
   cpSync(join(ROOT, 'package.json'), join(draft, 'package.json'));
   symlinkSync(join(ROOT, 'dist/seeds'), join(draft, 'dist/seeds'));
   try {
@@ -47,14 +45,11 @@ function compile(): string {
   return folder;
 }
 
-function listSourceFiles(): string[] {
-  const { include }: { include: string[] } = JSON.parse(readFileSync(join(ROOT, 'tsconfig.json'), 'utf8'));
-  const walk = (path: string): string[] => {
-    const stats = statSync(join(ROOT, path), { throwIfNoEntry: false });
-    if (stats?.isDirectory()) return readdirSync(join(ROOT, path)).flatMap((name) => walk(join(path, name)));
-    return stats ? [path] : [];
-  };
-  return include.flatMap(walk);
+function listFiles(path: string): string[] {
+  const stats = statSync(join(ROOT, path), { throwIfNoEntry: false });
+  if (stats?.isDirectory())
+    return readdirSync(join(ROOT, path)).flatMap((name) => listFiles(join(path, name)));
+  return stats ? [path] : [];
 }
 
 function removeOldCopies(current: string): void {

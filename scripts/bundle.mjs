@@ -1,0 +1,67 @@
+// Node would otherwise find, read and link about 1,000 files before a build's first model call.
+import { chmodSync, cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+const ROOT = fileURLToPath(new URL('..', import.meta.url));
+
+const readJson = (name) => JSON.parse(readFileSync(join(ROOT, name), 'utf8'));
+
+/** Libraries of many files, none of which reads a file of its own. The rest load from node_modules. */
+const INLINED = ['@anthropic-ai/sdk', 'diff', 'drizzle-orm', 'execa', 'postgres', 'zod'];
+
+/** For the CommonJS modules that they depend on. */
+const REQUIRE =
+  "import { createRequire as requireFor } from 'node:module'; const require = requireFor(import.meta.url);";
+
+/** The source's entries in tsconfig.json. */
+export const SOURCE = readJson('tsconfig.json').include;
+
+/** Writes the CLI to `dist`/cli, and the files that the source reads at run time to their places in `dist`. */
+export async function bundleCli(dist) {
+  const outdir = join(dist, 'cli');
+  const { metafile } = await build({
+    absWorkingDir: ROOT,
+    entryPoints: ['cli/main.ts'],
+    outdir,
+    bundle: true,
+    external: Object.keys(readJson('package.json').dependencies).filter((name) => !INLINED.includes(name)),
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+    banner: { js: REQUIRE },
+    metafile: true,
+    plugins: [{ name: 'own-urls', setup: keepOwnUrls }],
+  });
+  chmodSync(join(outdir, 'main.js'), 0o755);
+  writeFileSync(join(outdir, 'LICENSES.txt'), listLicenses(Object.keys(metafile.inputs)));
+  for (const folder of SOURCE.filter((entry) => !entry.endsWith('.ts'))) {
+    cpSync(join(ROOT, folder), join(dist, folder), {
+      recursive: true,
+      filter: (path) => !path.endsWith('.ts'),
+    });
+  }
+}
+
+/** A module finds its prompts, pages or migrations from where it would have been. */
+function keepOwnUrls({ onLoad }) {
+  onLoad({ filter: /\.ts$/ }, ({ path }) => {
+    const ownUrl = `new URL(${JSON.stringify(`../${relative(ROOT, path)}`)}, import.meta.url)`;
+    return { loader: 'ts', contents: readFileSync(path, 'utf8').replaceAll('import.meta.url', ownUrl) };
+  });
+}
+
+function listLicenses(inputs) {
+  const folders = new Set(
+    inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
+  );
+  const notices = [...folders].sort().map((folder) => {
+    const read = (name) => readFileSync(join(ROOT, folder, name), 'utf8');
+    const { name, version, license } = readJson(join(folder, 'package.json'));
+    const files = readdirSync(join(ROOT, folder)).filter((file) => /licen[cs]e|^notice/i.test(file));
+    return [`${name} ${version} (${license})`, ...files.map(read)].join('\n\n');
+  });
+  return ['The files in this folder include these libraries.', ...notices].join(`\n\n${'-'.repeat(80)}\n`);
+}
