@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { resumeBuild } from '../processors/conduct/control.ts';
+import { requireResumable, resumeBuild } from '../processors/conduct/control.ts';
 import { dollars } from './options.ts';
 import { addReviveOptions, type ReviveFlags, reviveFromTerminal } from './revive.ts';
 
@@ -8,8 +8,9 @@ export function define(command: Command): void {
     .argument('<build>')
     .option('--budget <usd>', "the build's new budget, counting what it has spent", dollars)
     .action((buildId: string, flags: ReviveFlags & { budget?: number }) =>
-      reviveFromTerminal(buildId, flags, (store, queuePrefix) =>
-        resumeBuild(store, buildId, { queuePrefix, budgetUsd: flags.budget }),
-      ),
+      reviveFromTerminal(buildId, flags, {
+        check: requireResumable,
+        revive: (store, queuePrefix) => resumeBuild(store, buildId, { queuePrefix, budgetUsd: flags.budget }),
+      }),
     );
 }

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { retryTask } from '../processors/conduct/control.ts';
+import { getTask } from '../db/tasks.ts';
+import { requireRetryable, retryTask } from '../processors/conduct/control.ts';
 import { addReviveOptions, type ReviveFlags, reviveFromTerminal } from './revive.ts';
 
 export function define(command: Command): void {
@@ -8,8 +9,9 @@ export function define(command: Command): void {
     .argument('<task>')
     .option('--hint <text>', 'advice for the model')
     .action((buildId: string, taskId: string, flags: ReviveFlags & { hint?: string }) =>
-      reviveFromTerminal(buildId, flags, (store, queuePrefix) =>
-        retryTask(store, buildId, taskId, { queuePrefix, hint: flags.hint }),
-      ),
+      reviveFromTerminal(buildId, flags, {
+        check: async (_, { db }) => requireRetryable(await getTask(db, buildId, taskId)),
+        revive: (store, queuePrefix) => retryTask(store, buildId, taskId, { queuePrefix, hint: flags.hint }),
+      }),
     );
 }

@@ -58,7 +58,9 @@ async function revise(buildId: string, flags: Flags): Promise<void> {
     if (flags.json) printJson(await readBuild(db, buildId));
   });
   if (!hasWork) return;
-  await reviveFromTerminal(buildId, flags, (store, prefix) => reviseBuild(store, buildId, feedback, prefix));
+  await reviveFromTerminal(buildId, flags, {
+    revive: (store, prefix) => reviseBuild(store, buildId, feedback, prefix),
+  });
 }
 
 async function fromPullRequest(db: Db, settings: Settings, buildId: string): Promise<Feedback[]> {

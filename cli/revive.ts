@@ -3,6 +3,7 @@ import { SHARED_PREFIX } from '../adapters/queue/queues.ts';
 import { requireKey } from '../core/settings.ts';
 import { getBuild } from '../db/builds.ts';
 import { readBuild } from '../db/report.ts';
+import type { BuildRow } from '../db/schema/builds.ts';
 import type { Store } from '../db/store.ts';
 import { prefixFor } from '../producer/submit.ts';
 import { type DriveFlags, driveBuild, noteIfUnserved, watchBuild } from './drive.ts';
@@ -15,7 +16,11 @@ export interface ReviveFlags extends DriveFlags {
   enqueue?: boolean;
 }
 
-type Revive = (store: Store, queuePrefix: string) => Promise<unknown>;
+interface Revival {
+  /** Throws where there is nothing to do, which is worth more to the user than a missing key. */
+  check?(build: BuildRow, store: Store): Promise<void> | void;
+  revive(store: Store, queuePrefix: string): Promise<unknown>;
+}
 
 export function addReviveOptions(command: Command): Command {
   return command
@@ -29,10 +34,15 @@ export function addReviveOptions(command: Command): Command {
  * Sets a build going again the way that it was started: on the pools if it was enqueued there, and
  * otherwise with workers of this process's own, as `run` does.
  */
-export function reviveFromTerminal(buildId: string, flags: ReviveFlags, revive: Revive): Promise<void> {
+export function reviveFromTerminal(
+  buildId: string,
+  flags: ReviveFlags,
+  { check, revive }: Revival,
+): Promise<void> {
   return withSession(flags.enqueue ? 'command' : 'run', async (session) => {
     const store = await session.openStore();
     const build = await getBuild(store.db, buildId);
+    await check?.(build, store);
     const onPools =
       flags.enqueue ||
       store.owner === 'serve' ||

@@ -9,6 +9,8 @@ import { type BuildTx, withBuild } from '../../db/build-tx.ts';
 import { findActiveOnBranch, getBuild } from '../../db/builds.ts';
 import { recomputeWaits } from '../../db/dependencies.ts';
 import { forgivePush } from '../../db/leases.ts';
+import type { BuildRow } from '../../db/schema/builds.ts';
+import type { TaskRow } from '../../db/schema/tasks.ts';
 import type { Store } from '../../db/store.ts';
 import { getTask, moveTasks, updateTask } from '../../db/tasks.ts';
 import { forgetFailedVerdicts } from '../../db/verdict-cache.ts';
@@ -39,11 +41,10 @@ export async function resumeBuild(
   buildId: string,
   { queuePrefix, budgetUsd }: { queuePrefix: string; budgetUsd?: number | undefined },
 ): Promise<void> {
-  const { status, config } = await getBuild(store.db, buildId);
-  if (status === 'completed')
-    throw new UserError(`Build ${buildId} is complete, so there is nothing to resume.`);
+  const build = await getBuild(store.db, buildId);
+  requireResumable(build);
   if (budgetUsd !== undefined) {
-    (await import('../../adapters/model/prices.ts')).refuseUnpricedBudget({ ...config, budgetUsd });
+    (await import('../../adapters/model/prices.ts')).refuseUnpricedBudget({ ...build.config, budgetUsd });
   }
   await reviveBuild(store, buildId, queuePrefix, async (tx) => {
     if (budgetUsd === undefined) return;
@@ -64,14 +65,21 @@ export async function retryTask(
   const build = await getBuild(store.db, buildId);
   await reviveBuild(store, buildId, isActive(build.status) ? build.queuePrefix : queuePrefix, async (tx) => {
     const task = await getTask(tx.db, buildId, taskId);
-    if (task.status !== 'failed' && task.status !== 'escalated') {
-      const remedy = task.status === 'blocked' ? ` ${task.error} Retry that one.` : '';
-      throw new UserError(
-        `Task ${taskId} is ${task.status}, and only a failed or escalated task can be retried.${remedy}`,
-      );
-    }
+    requireRetryable(task);
     await reopenTask(tx, task, hint);
   });
+}
+
+export function requireResumable({ id, status }: BuildRow): void {
+  if (status === 'completed') throw new UserError(`Build ${id} is complete, so there is nothing to resume.`);
+}
+
+export function requireRetryable({ taskId, status, error }: TaskRow): void {
+  if (status === 'failed' || status === 'escalated') return;
+  const remedy = status === 'blocked' ? ` ${error} Retry that one.` : '';
+  throw new UserError(
+    `Task ${taskId} is ${status}, and only a failed or escalated task can be retried.${remedy}`,
+  );
 }
 
 /** Changes a build's tasks or settings, makes it active if it had ended, and gives it a new flow. */

@@ -131,6 +131,13 @@ test('with no key, run points to the demo, unless every task is ticked', async (
   });
 });
 
+test('with no key, resume and retry of a complete build say that there is nothing to do', async () => {
+  const { cli, bare } = await setUp(specOf([{}]));
+  const { buildId } = JSON.parse((await cli('run', 'plan.md', '-n', '--json')).stdout);
+  expect((await runCli(['resume', buildId], bare)).stderr).toContain('nothing to resume');
+  expect((await runCli(['retry', buildId, '1'], bare)).stderr).toContain('Task 1 is completed');
+});
+
 test('a build that does not complete exits 1 and says what to type, and status and logs show why', async () => {
   const { cli } = await setUp(specOf([{ check: 'cat missing.txt' }, { needs: [1] }, {}]));
   const run = await cli('run', 'plan.md', '-n');
