@@ -19,6 +19,8 @@ export interface Run {
   declared: boolean;
   /** Given under a `commands` key, so it is run for what it writes unless it plainly verifies. */
   writes?: boolean;
+  /** Given after "Run:", so its author may have meant it as a check. */
+  labelled?: boolean;
   line: number;
   /** The words that lead up to it, which may say that it is meant to fail. */
   context: string;

@@ -20,6 +20,7 @@ export function finishTask(source: Source, draft: Draft, dependsOn: string[]): T
   const commands = new Set<string>();
   const criteria = [...draft.criteria];
   const red = new Set<string>();
+  const passedOver: Run[] = [];
 
   const outside = files.find(({ path, action }) => action && /^(?:[/~]|[A-Z]:|\.\.\/)/.test(path));
   if (outside && !draft.done) {
@@ -47,8 +48,11 @@ export function finishTask(source: Source, draft: Draft, dependsOn: string[]): T
         if (fails) checks.delete(command);
         else checks.set(command, { command, expected: run.expected });
       }
+    } else if (run.labelled && !isMeantToFail(run)) {
+      passedOver.push(run);
     }
   }
+  if (checks.size === 0 && !draft.done) warnOfNoCheck(source, passedOver.at(-1));
 
   const { id, title, done, optional, steps, requirements, gotchas, priority, role, phase, text, line } =
     draft;
@@ -64,6 +68,16 @@ export function finishTask(source: Source, draft: Draft, dependsOn: string[]): T
   const named = new Set(files.map(({ path }) => path));
   const mentioned = kind === 'code' ? [...new Set(draft.mentioned)].filter((path) => !named.has(path)) : [];
   return { ...task, kind, files: [...files, ...mentioned.map((path) => ({ path, action: null }))] };
+}
+
+function warnOfNoCheck(source: Source, run: Run | undefined): void {
+  if (!run) return;
+  const cause = 'is not a known test runner, compiler or linter, so the task has no check of its own.';
+  warnAt(
+    source,
+    run.line,
+    `\`${truncate(run.command, 60)}\` ${cause} To make it one, label it "Validation:".`,
+  );
 }
 
 function isRunForItsChanges({ command, declared, writes, expected }: Run, draft: Draft): boolean {

@@ -16,6 +16,11 @@ interface OpenField {
 
 const STEP = /^(?:\*\*)?(?:step|paso|passo|步骤|ステップ) ?\d/i;
 const LISTS = /^(?:files|dependsOn|blocks|checks|run|criteria|requirements|steps|gotchas)$/;
+/** With no colon only capitals mark an action, and "DELETE `/users`" is a route. */
+const NAMES_FILE = [
+  /^(?:create|modify|update|delete|edit)[:：] ?`/i,
+  /^(?:CREATE|MODIFY|UPDATE|DELETE) `(?!\/)/,
+];
 
 /** Fills in a draft from the blocks under its heading or box. */
 export function readBody(reader: Reader, draft: Draft, blocks: readonly Block[]): void {
@@ -124,6 +129,7 @@ function readRun(reader: Reader, draft: Draft, value: string, line: number, step
       ...run,
       expected: null,
       declared: false,
+      labelled: true,
       context: `${step} ${run.context.slice(0, 400)}`,
     });
   }
@@ -131,7 +137,7 @@ function readRun(reader: Reader, draft: Draft, value: string, line: number, step
 
 function readLooseBlock(draft: Draft, block: Block, step: string): void {
   const text = plainText(block.text);
-  if (/^(?:create|modify|update|delete|edit)[:：] ?`/i.test(text)) {
+  if (NAMES_FILE.some((form) => form.test(text))) {
     for (const file of readFileEntry(text, null)) draft.files.push(file);
   }
   readInstruction(draft, block.text, block.line, step);

@@ -78,6 +78,20 @@ describe('commands', () => {
     ]);
   });
 
+  it('warns where a Run line leaves its task with no check', () => {
+    const look = 'Run: `grep -q good a.txt`';
+    expect(planOf(look).warnings).toEqual([expect.stringMatching(/:3: `grep -q good a.txt`.*"Validation:"/)]);
+    expect(planOf(look, 'Run: `npm test`').warnings).toEqual([]);
+    expect(checksOf('Validation: `grep -q good a.txt`')).toEqual(['grep -q good a.txt']);
+  });
+
+  it('reads a file after an action in capitals, but not a route', () => {
+    expect(taskOf('CREATE `a.txt`', '- UPDATE `src/b.ts`', 'DELETE `/api/c.json`').files).toEqual([
+      { path: 'a.txt', action: 'CREATE' },
+      { path: 'src/b.ts', action: 'UPDATE' },
+    ]);
+  });
+
   it("takes a block's commands as commands, whatever they run", () => {
     expect(taskOf('```yaml\nid: 1\nfile: a.ts\ncommands: [kitegen all]\n```').commands).toEqual([
       'kitegen all',
