@@ -134,6 +134,45 @@ describe('the replan', () => {
     expect(asked(model.requests, 'replan')).toHaveLength(1);
   });
 
+  test('whose fix meets the budget stops the build, and a larger one goes on with the fix', async () => {
+    const repo = await createRepo({ 'specmill.config.json': '{"maxOutputTokens": 8000}' });
+    const dear = () => withUsage(fixes({ id: 'a', rescues: '1' }), { output_tokens: 8000 });
+    const { build, ended, model, store } = await startPipeline({
+      script: stuckChain(dear, { 'fix-1': { 'a.txt': 'good\n' } }),
+    });
+
+    const first = await build(repo, CHAIN, { ...JUDGED, budget: 0.4 });
+
+    expect(first.error).toMatch(/budget/i);
+    expect(first.costUsd).toBeLessThanOrEqual(0.4);
+    expect(asked(model.requests, 'replan')).toHaveLength(1);
+    expect(asked(model.requests, 'fix-1')).toEqual([]);
+
+    await resumeBuild(store, first.buildId, { ...ON_POOLS, budgetUsd: 5 });
+    const resumed = await ended(first.buildId);
+    expect(resumed.status).toBe('completed');
+    expect(await tasksOn(repo, resumed.branch)).toEqual(['fix-1', '2']);
+    expect(asked(model.requests, 'replan')).toHaveLength(1);
+  });
+
+  test('is not asked for when the budget has run out', async () => {
+    const repo = await createRepo({ 'specmill.config.json': '{"maxOutputTokens": 8000}' });
+    const script = stuckChain(() => fixes());
+    const { build, model } = await startPipeline({
+      script: (request) =>
+        withUsage(script(request), {
+          output_tokens: request.attempt === 3 && request.turn === 2 ? 8000 : 10,
+        }),
+    });
+
+    const result = await build(repo, CHAIN, { ...JUDGED, budget: 0.4 });
+
+    expect(result).toMatchObject({ status: 'failed', error: '1 task did not land, which blocked 1 more.' });
+    expect(result.warnings).toEqual([expect.stringMatching(/replan.*budget/is)]);
+    expect(result.costUsd).toBeLessThanOrEqual(0.4);
+    expect(asked(model.requests, 'replan')).toEqual([]);
+  });
+
   test.each([
     ['a command of its own', () => fixes({ id: 'a', mends: ['touch x'] }), /not one of the red checks/],
     ['a refused key', () => httpError(401), /key/i],
