@@ -48,6 +48,10 @@ await model?.close();
 if (exitCode === 0) {
   console.error(`\nTry it:  cd ${repo}\n         git switch specmill/invoices && npm test`);
   console.error(`See it:  SPECMILL_HOME=${home} npm run serve`);
+} else if (exitCode === 1) {
+  console.error("\nFor a `specmill` command to find this demo's build, type it as:");
+  console.error(`  SPECMILL_HOME=${home} npm run specmill -- COMMAND`);
+  if (!live) console.error('The scripted replies have stopped, so `resume` would use Claude, at your cost.');
 }
 process.exitCode = exitCode;
 

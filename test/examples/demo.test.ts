@@ -19,3 +19,13 @@ test("the demo leaves a commit for each task, and the example's tests pass on it
   await git('switch', branch);
   expect((await run('npm', ['test'], { cwd: repo })).stdout).toMatch(/pass 8\n/);
 });
+
+test('a demo that stops says where its build is kept', async () => {
+  const { env, cleanup } = await createTestEnv(oneBackend);
+  onTestFinished(cleanup);
+  const run = execa({ env: { ...env, TMPDIR: dirname(env.HOME!) }, extendEnv: false, reject: false });
+  const { stdout, stderr } = await run`npm run --silent demo -- --budget 0.01 --check true`;
+
+  expect(stdout).toContain('specmill resume');
+  expect(stderr).toContain(`SPECMILL_HOME=${env.SPECMILL_HOME} npm run specmill --`);
+});
