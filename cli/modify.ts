@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { requireGitHubToken } from '../adapters/github/client.ts';
 import { Refusal } from '../core/errors.ts';
 import { constraintsSchema, instructionSchema } from '../core/modification.ts';
 import { requireKey } from '../core/settings.ts';
@@ -54,6 +55,7 @@ async function modify(session: Session, files: string[], flags: Flags, command: 
 
   const store = await session.openStore();
   if (needsModel(prepared.build) && store.owner !== 'serve') requireKey(session.settings);
+  if (prepared.build.options.pr && store.owner !== 'serve') requireGitHubToken(session.settings.github);
   const id = await submitModification(store, prepared, { queuePrefix: prefixFor(store, prepared.id) });
   announce(id, prepared.build);
   await driveBuild(session, id, flags);

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { requireGitHubToken } from '../adapters/github/client.ts';
 import { SHARED_PREFIX } from '../adapters/queue/queues.ts';
 import { requireKey } from '../core/settings.ts';
 import { getBuild } from '../db/builds.ts';
@@ -48,6 +49,7 @@ export function reviveFromTerminal(
       store.owner === 'serve' ||
       (store.mode === 'servers' && build.queuePrefix === SHARED_PREFIX);
     if (!onPools && !build.options.external) requireKey(session.settings);
+    if (!onPools && build.options.pr) requireGitHubToken(session.settings.github);
     await revive(store, onPools ? SHARED_PREFIX : prefixFor(store, buildId));
     if (!onPools) return driveBuild(session, buildId, flags, build.eventSeq);
 

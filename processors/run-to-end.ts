@@ -1,5 +1,6 @@
 import { pino } from 'pino';
 import { openMirrors } from '../adapters/git/mirrors.ts';
+import { requireGitHubToken } from '../adapters/github/client.ts';
 import { SHARED_PREFIX } from '../adapters/queue/queues.ts';
 import type { Build } from '../core/build.ts';
 import type { BuildOptionsInput } from '../core/build-options.ts';
@@ -33,6 +34,7 @@ export async function runToEnd(
     const queuePrefix = prefixFor(store, id);
     const handedOver = queuePrefix === SHARED_PREFIX;
     if (needsModel(prepared) && !handedOver) requireKey(settings);
+    if (prepared.options.pr && !handedOver) requireGitHubToken(settings.github);
     await submitBuild(store, prepared, { id, queuePrefix });
 
     const context = { settings, store, mirrors, log: pino({ level: 'silent' }) };

@@ -91,10 +91,11 @@ test('a whole round: pull request, review, revision and answers, with a crash on
 
 test('no token is refused, and a bad token or issue is a warning that a later run mends', async () => {
   const { github, options, run } = await startProject();
-  expect(await run([], { GITHUB_TOKEN: '' })).toMatchObject({
-    exitCode: 2,
-    stderr: expect.stringContaining('GITHUB_TOKEN is not set'),
-  });
+  const noToken = { exitCode: 2, stderr: expect.stringContaining('GITHUB_TOKEN is not set') };
+  const withoutToken = (...args: string[]) =>
+    runCli(args, { ...options, env: { ...options.env, GITHUB_TOKEN: '' } });
+  expect(await run([], { GITHUB_TOKEN: '' })).toMatchObject(noToken);
+  expect(await withoutToken('modify', 'README.md', '-m', 'Shorter.', '--pr')).toMatchObject(noToken);
 
   const refused = await run(['--issue', 'ENG-9'], { GITHUB_TOKEN: 'not-the-token' });
   const { buildId, warnings } = JSON.parse(refused.stdout);
@@ -103,6 +104,8 @@ test('no token is refused, and a bad token or issue is a warning that a later ru
     expect.stringMatching(/^The Linear issue could not be updated.*can see the issue ENG-9/),
     expect.stringMatching(/^The pull request could not be updated.*401: Bad credentials/),
   ]);
+
+  expect(await withoutToken('revise', buildId, '--feedback', 'Longer.')).toMatchObject(noToken);
 
   const revised = await runCli(
     ['revise', buildId, '--feedback', 'Shorter.', '--feedback', ' Shorter. ', '--json'],
