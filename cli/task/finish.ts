@@ -5,6 +5,7 @@ import { getBuild } from '../../db/builds.ts';
 import { readBrief } from '../../processors/external/board.ts';
 import { failTask } from '../../processors/external/release.ts';
 import { awaitLanding, submitCommit } from '../../processors/external/submit.ts';
+import { locateClone } from './clone.ts';
 import { requireAgent, type TaskFlags, watchHoldUps, withExternalBuild } from './context.ts';
 import { printStanding } from './format.ts';
 
@@ -18,7 +19,7 @@ export function done(flags: TaskFlags & { result: string; wait?: boolean }, task
   return withExternalBuild(flags, async (context) => {
     const { store } = context;
     const hold = { buildId: context.build.id, taskId, agent };
-    const result = { clone: process.cwd(), commit, summary: truncate(summary, MAX_SUMMARY_LENGTH) };
+    const result = { clone: await locateClone(), commit, summary: truncate(summary, MAX_SUMMARY_LENGTH) };
     const submitted = await submitCommit(context, hold, result);
     const outcome = flags.wait ? await awaitLanding(store, submitted, watchHoldUps(context)) : null;
 

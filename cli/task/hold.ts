@@ -1,9 +1,9 @@
-import { locateRepository } from '../../adapters/git/source.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Brief } from '../../processors/external/board.ts';
 import { claimTask, renewClaim } from '../../processors/external/claim.ts';
 import { mirrorWith } from '../../processors/mirror-with.ts';
 import { tell } from '../terminal.ts';
+import { locateClone } from './clone.ts';
 import { requireAgent, type TaskContext, type TaskFlags, withExternalBuild } from './context.ts';
 import { printStanding, printTask } from './format.ts';
 
@@ -42,7 +42,7 @@ function keep(flags: TaskFlags, taskId: string, renewal: Parameters<typeof renew
 
 /** The blockers' commits are on the branch, so they come with its tip. */
 async function copyCommits({ store, mirrors, build }: TaskContext, { base }: Brief): Promise<void> {
-  const { checkout, origin } = await locateRepository(undefined, process.cwd());
+  const clone = await locateClone();
   const mirror = await mirrorWith({ db: store.db, mirrors }, build, [base]);
-  await mirror.exportTo(checkout ?? origin, [base]);
+  await mirror.exportTo(clone, [base]);
 }

@@ -68,6 +68,16 @@ test('no text forges a line, and only what is missing or not eligible exits with
   );
 });
 
+test('outside a repository, claim and done say to work in a clone', async () => {
+  const { env, submit } = await startPipeline({ script: () => expect.unreachable(), pod: false });
+  await submit(await createRepo({ 'README.md': 'Hello\n' }), SPEC, { external: true });
+  const task = (...args: string[]) => runCli(['task', ...args, '--agent', 'ada'], { env, cwd: env.HOME });
+  const stderr = expect.stringContaining('is not in a git repository. Work in a clone');
+
+  expect(await task('claim')).toMatchObject({ exitCode: 0, stderr });
+  expect(await task('done', '1', '--result', '{"commit":"HEAD"}')).toMatchObject({ exitCode: 1, stderr });
+});
+
 test('embedded, a claim and its submission outlast the process that ran the build', async () => {
   const { env, cleanup } = await createTestEnv('embedded');
   onTestFinished(cleanup);
