@@ -65,7 +65,8 @@ export function classifyFault(fault: ModelFault, model: string): FaultRuling {
     );
   }
   if (UNREACHABLE.test(code) && stage === 'connection') {
-    return { type: 'outage', reason: `The model's API cannot be reached (${said})`, retryAfterMs };
+    const reason = `The model's API cannot be reached (${said}). Check the network and ANTHROPIC_BASE_URL`;
+    return { type: 'outage', reason, retryAfterMs };
   }
   if (status === null || status < 300) return fail('transient', "The model's reply broke off");
 

@@ -120,7 +120,10 @@ describe.each(backends)('%s', (backend) => {
     const gone = await startBuild(solve, { retry: { baseDelaySeconds: 0, outageSeconds: 0.3 } });
     await gone.model.close();
     expect(await obeyingWaits((await gone.addTask()).generate)).toMatchObject({
-      failure: { class: 'transient', message: expect.stringMatching(/cannot be reached.*outageSeconds/) },
+      failure: {
+        class: 'transient',
+        message: expect.stringMatching(/cannot be reached.*ANTHROPIC_BASE_URL.*outageSeconds/),
+      },
     });
   });
 
