@@ -4,6 +4,7 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { brotliCompressSync, constants } from 'node:zlib';
 import { execa } from 'execa';
 import { VERSION } from '../../core/version.ts';
 import { startModel } from '../stand-ins/model/server.ts';
@@ -54,7 +55,10 @@ for (const backend of ['embedded', 'servers']) {
   if (servers) {
     await execa`pg_dump --no-owner --no-privileges --inserts --file ${join(folder, 'dump.sql')} ${postgres.url}`;
   } else {
-    await execa`tar --numeric-owner -czf ${join(folder, 'store.tgz')} -C ${home} store`;
+    const { stdout } = await execa({ encoding: 'buffer' })`tar --numeric-owner -cf - -C ${home} store`;
+    // The wide window finds what Postgres's template databases share.
+    const params = { [constants.BROTLI_PARAM_LGWIN]: 24, [constants.BROTLI_PARAM_QUALITY]: 9 };
+    await writeFile(join(folder, 'store.tar.br'), brotliCompressSync(stdout, { params }));
   }
   await Promise.all([repo.remove(), rm(home, { recursive: true })]);
 }

@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { brotliDecompressSync } from 'node:zlib';
 import { execa } from 'execa';
 import postgres from 'postgres';
 import { expect, onTestFinished, test } from 'vitest';
@@ -19,7 +20,8 @@ const cases = readdirSync(FIXTURES).flatMap((version) =>
 async function restore(folder: string, env: Record<string, string>) {
   if (!env.SPECMILL_DATABASE_URL) {
     await mkdir(env.SPECMILL_HOME!);
-    return execa`tar -xzf ${join(folder, 'store.tgz')} -C ${env.SPECMILL_HOME!}`;
+    const input = brotliDecompressSync(await readFile(join(folder, 'store.tar.br')));
+    return execa({ input })`tar -xf - -C ${env.SPECMILL_HOME!}`;
   }
   const dump = await readFile(join(folder, 'dump.sql'), 'utf8');
   const sql = postgres(env.SPECMILL_DATABASE_URL, { max: 1, onnotice: () => {} });
