@@ -19,6 +19,8 @@ import { backends } from '../support/store.ts';
 import { chainOf, turnsOf, writesOwnFile } from './support.ts';
 
 const LONG_AGO = new Date('2020-01-01');
+/** Keeps a worker alive however long the test takes. */
+const FAR_AHEAD = new Date('2200-01-01');
 const LOAD = { activeJobs: 0, memoryMb: 1 };
 const NOTHING = { builds: [], queues: [], packs: 0, workers: 0, mirrors: [], worktrees: 0, agentFolders: 0 };
 
@@ -89,6 +91,7 @@ test.each(backends)('prune removes what is old and nothing that a build needs (%
   // A worker that was only frozen comes back.
   await recordHeartbeat(db, worker, LOAD);
   expect(await listLiveWorkers(db)).toMatchObject([{ id: worker.id }]);
+  await db.update(heartbeats).set({ at: FAR_AHEAD }).where(eq(heartbeats.workerId, worker.id));
 
   const paidFor = turnsOf(fleet.model).length;
   const third = await fleet.addPod();
