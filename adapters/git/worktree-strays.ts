@@ -15,17 +15,20 @@ export async function findStrays(
   const strays: string[] = [];
   // A changed folder may have been moved here, with subfolders whose own ctime is old.
   const suspects = new Set<string>();
+  // Most file systems give a folder two links, and one more for each subfolder. The tree's parent has several.
+  const linksCountFolders = lstatSync(`${tree}/..`).nlink > 2;
   await walk('', async (folder) => {
     const prefix = folder === '' ? '' : `${folder}/`;
-    const { ctimeMs, mode } = lstatSync(`${tree}/${folder}`);
+    const { ctimeMs, mode, nlink } = lstatSync(`${tree}/${folder}`);
     if ((mode & 0o700) !== 0o700) chmodSync(`${tree}/${folder}`, 0o755);
+    const layer = layers.findLast(({ path }) => path === '' || prefix.startsWith(`${path}/`));
+    const unchanged = !layer || (ctimeMs < since && folder !== layer.path && !suspects.has(folder));
+    if (unchanged && linksCountFolders && nlink === 2) return [];
+
     const entries = readdirSync(`${tree}/${folder}`, { withFileTypes: true }).filter(
       ({ name }) => except.size === 0 || !except.has(prefix + name),
     );
-    const layer = layers.findLast(({ path }) => path === '' || prefix.startsWith(`${path}/`));
-    if (!layer || (ctimeMs < since && folder !== layer.path && !suspects.has(folder))) {
-      return entries.filter((entry) => entry.isDirectory()).map(({ name }) => prefix + name);
-    }
+    if (unchanged) return entries.filter((entry) => entry.isDirectory()).map(({ name }) => prefix + name);
 
     const inLayer = layer.path === '' ? folder : folder.slice(layer.path.length + 1);
     const tracked = await layer.mirror.listFolder(layer.commit, inLayer);
