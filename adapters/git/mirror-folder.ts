@@ -1,13 +1,15 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, rename, rm, stat, utimes, writeFile } from 'node:fs/promises';
+import { existsSync, utimesSync } from 'node:fs';
+import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { BuildStop, codeOf } from '../../core/errors.ts';
 import { explainWriteError } from './atomic-file.ts';
 import { MARKS_FOLDER } from './complete.ts';
 import { git } from './run.ts';
 
 /** Holds the origin. Its modification time is when the mirror was last opened. */
 const ORIGIN_FILE = 'origin';
+const UNUSABLE_FOLDER = ['ENOTDIR', 'EEXIST', 'EACCES', 'EPERM', 'EROFS'];
 const DRAFT = 'tmp_';
 /** A temporary file as old as this has lost its writer. */
 const ABANDONED_MS = 6 * 3_600_000;
@@ -29,12 +31,14 @@ export function mirrorFolderOf(root: string, origin: string): string {
 }
 
 /** Records that the mirror is in use. False if there is none. */
-export function touchMirror(path: string): Promise<boolean> {
+export function touchMirror(path: string): boolean {
   const now = new Date();
-  return utimes(join(path, ORIGIN_FILE), now, now).then(
-    () => true,
-    () => false,
-  );
+  try {
+    utimesSync(join(path, ORIGIN_FILE), now, now);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** The folder appears whole, by a rename. Of several processes one wins, and the others use its folder. */
@@ -50,8 +54,12 @@ export async function createMirror(path: string, origin: string): Promise<void> 
     await writeFile(join(draft, ORIGIN_FILE), origin);
     await rename(draft, path);
   } catch (error) {
-    await rm(draft, { recursive: true, force: true });
-    if (!existsSync(join(path, ORIGIN_FILE))) throw explainWriteError(error, path);
+    await rm(draft, { recursive: true, force: true }).catch(() => {});
+    if (existsSync(join(path, ORIGIN_FILE))) return;
+    if (!UNUSABLE_FOLDER.includes(codeOf(error) ?? '')) throw explainWriteError(error, path);
+    throw new BuildStop(
+      `Cannot write in ${dirname(path)} (${codeOf(error)}). Set SPECMILL_HOME to a writable folder.`,
+    );
   }
 }
 

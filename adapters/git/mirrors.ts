@@ -32,7 +32,7 @@ export function openMirrors(home: string): Mirrors {
       const origin = takeCredentials(location);
       const path = mirrorFolderOf(root, origin);
       // Asked each time, because another process may have pruned it.
-      if (!(await touchMirror(path))) {
+      if (!touchMirror(path)) {
         forget(origin);
         await createMirror(path, origin);
       }

@@ -117,6 +117,13 @@ test('a bad log level is refused before anything is stored', async () => {
   expect(existsSync(join(options.env.SPECMILL_HOME!, 'store'))).toBe(false);
 });
 
+test('a home that is a file is refused with the remedy', async () => {
+  const { repo, options } = await setUp(specOf([{ file: '1.txt' }]));
+  const env = { ...options.env, SPECMILL_HOME: join(repo.path, 'work.txt') };
+  const { exitCode, stderr } = await runCli(['run', 'plan.md'], { ...options, env });
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining('Set SPECMILL_HOME to a writable folder.')]);
+});
+
 test('with no key, run points to the demo, unless every task is ticked', async () => {
   const { repo, bare } = await setUp(specOf([{}]));
   expect(await runCli(['run', 'plan.md'], bare)).toMatchObject({
