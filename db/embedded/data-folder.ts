@@ -1,11 +1,15 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { PGlite } from '@electric-sql/pglite';
 import { drizzle } from 'drizzle-orm/pglite';
 import { loadBullMQ } from '../../adapters/queue/backend.ts';
 import { migrate } from '../migrate.ts';
 import { findSeedPath, readLayout } from './layout.ts';
+
+// V8 would optimize much of Postgres that runs only a few times, which costs a short build a third of its CPU.
+setFlagsFromString('--wasm-tiering-budget=200000000');
 
 /** Opens the database under `folder`, making or upgrading it as needed. The caller holds the lock. */
 export async function openDataFolder(folder: string): Promise<PGlite> {
