@@ -73,7 +73,9 @@ function plainDisplay(): Display {
       }
     },
     update(_footer, holdUps) {
-      for (const sentence of holdUps) if (!told.includes(sentence)) tell(sentence);
+      // A hold-up loses its "Next try at" as that time nears, which is no news.
+      for (const sentence of holdUps)
+        if (!told.some((earlier) => earlier.startsWith(sentence))) tell(sentence);
       told = holdUps;
     },
     close() {},
