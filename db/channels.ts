@@ -1,4 +1,5 @@
 import { sql } from 'drizzle-orm';
+import { rowsOf } from './raw.ts';
 import type { Db } from './store.ts';
 
 /** Carries the id of a build that has changed. */
@@ -12,5 +13,5 @@ export const TEXT_CHANNEL = 'specmill_text';
 
 /** The payload must be under 8,000 bytes. */
 export async function notify(db: Db, channel: string, payload: string): Promise<void> {
-  await db.execute(sql`select pg_notify(${channel}, ${payload})`);
+  await rowsOf(db, sql`select pg_notify(${channel}, ${payload})::text`);
 }

@@ -1,14 +1,34 @@
-import { and, eq, inArray, sql } from 'drizzle-orm';
+import { and, eq, sql } from 'drizzle-orm';
 import type { Verdict } from '../core/verdict.ts';
+import { param, prepared, preparedByFields } from './prepared.ts';
 import { cachedVerdicts } from './schema/train.ts';
 import type { Db } from './store.ts';
 
-export async function findVerdicts(db: Db, buildId: string, keys: string[]): Promise<Map<string, Verdict>> {
-  if (keys.length === 0) return new Map();
-  const rows = await db
+const selectByKeys = prepared((db) =>
+  db
     .select({ key: cachedVerdicts.key, verdict: cachedVerdicts.verdict })
     .from(cachedVerdicts)
-    .where(and(eq(cachedVerdicts.buildId, buildId), inArray(cachedVerdicts.key, keys)));
+    .where(
+      and(
+        eq(cachedVerdicts.buildId, param('buildId')),
+        sql`${cachedVerdicts.key} = any(string_to_array(${param('keys')}, ','))`,
+      ),
+    ),
+);
+const upsertRow = preparedByFields((db, row) =>
+  db
+    .insert(cachedVerdicts)
+    .values(row)
+    .onConflictDoUpdate({
+      target: [cachedVerdicts.buildId, cachedVerdicts.key],
+      set: { verdict: sql`excluded.verdict` },
+    }),
+);
+
+/** Keys are hashes, so they hold no comma. */
+export async function findVerdicts(db: Db, buildId: string, keys: string[]): Promise<Map<string, Verdict>> {
+  if (keys.length === 0) return new Map();
+  const rows = await selectByKeys(db, { buildId, keys: keys.join() });
   return new Map(rows.map(({ key, verdict }) => [key, verdict]));
 }
 
@@ -17,16 +37,7 @@ export async function saveVerdicts(
   buildId: string,
   verdicts: ReadonlyMap<string, Verdict>,
 ): Promise<void> {
-  if (verdicts.size === 0) return;
-  // In key order, so that two pods saving the same rows cannot deadlock.
-  const rows = [...verdicts].map(([key, verdict]) => ({ buildId, key, verdict }));
-  await db
-    .insert(cachedVerdicts)
-    .values(rows.sort((a, b) => (a.key < b.key ? -1 : 1)))
-    .onConflictDoUpdate({
-      target: [cachedVerdicts.buildId, cachedVerdicts.key],
-      set: { verdict: sql`excluded.verdict` },
-    });
+  for (const [key, verdict] of verdicts) await upsertRow(db, { buildId, key, verdict });
 }
 
 /** Whoever resumes or retries may have mended the machine, so red checks run again. */

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
-import { DelayedError, type Job, WaitingChildrenError } from 'bullmq';
+import type { Job } from 'bullmq';
 import type { Logger } from 'pino';
 import type { Mirrors } from '../adapters/git/mirror.ts';
 import type { QueueName, QueueWorker } from '../adapters/queue/queues.ts';
@@ -10,7 +10,7 @@ import type { Store } from '../db/store.ts';
 import { recordHeartbeat, retireWorker } from '../db/workers.ts';
 import { stageDataSchema } from '../producer/jobs.ts';
 import { runBuildJob } from './conduct/build-job.ts';
-import type { HeldJob } from './conduct/park.ts';
+import { type HeldJob, hasMoved, runAgain } from './conduct/park.ts';
 import { reconcile, sweepFlows } from './conduct/reconciler.ts';
 import { runGateJob, runTaskJob } from './conduct/task-job.ts';
 import { LeaseKeeper } from './lease-keeper.ts';
@@ -67,9 +67,9 @@ export async function startPod(options: PodOptions): Promise<RunningPod> {
     work(pod, 'task', LIGHT_CONCURRENCY, (held) => runTaskJob(pod, held)),
     work(pod, 'gate', LIGHT_CONCURRENCY, (held) => runGateJob(pod, held)),
     ...pools.map(({ stage, pool }) =>
-      work(pod, stage, concurrency, async ({ job, token }) => {
-        const delayMs = await runStageJob({ pod, stage, pool, keeper }, stageDataSchema.parse(job.data));
-        if (delayMs !== null) await runAgain(job, token, delayMs);
+      work(pod, stage, concurrency, async (held) => {
+        const delayMs = await runStageJob({ pod, stage, pool, keeper }, stageDataSchema.parse(held.job.data));
+        if (delayMs !== null) await runAgain(held, delayMs);
       }),
     ),
   ];
@@ -115,21 +115,17 @@ function work(
 ): QueueWorker {
   const { queues, log } = pod;
   const processor = async (job: Job, token: string) => {
+    const held = { job, token, queues, ref: { queue, id: job.id ?? '' } };
     try {
-      await run({ job, token, queues, ref: { queue, id: job.id ?? '' } });
+      await run(held);
     } catch (err) {
-      if (err instanceof DelayedError || err instanceof WaitingChildrenError) throw err;
+      if (hasMoved(err)) throw err;
       log.warn({ err, queue, jobId: job.id, buildId: job.data?.buildId }, 'job will run again');
-      await runAgain(job, token, AFTER_FAULT_MS);
+      await runAgain(held, AFTER_FAULT_MS);
     }
   };
   return queues.work(queue, processor, {
     concurrency,
     onError: (err) => log.warn({ err, queue }, 'queue error'),
   });
-}
-
-async function runAgain(job: Job, token: string, delayMs: number): Promise<never> {
-  await job.moveToDelayed(Date.now() + delayMs, token);
-  throw new DelayedError();
 }

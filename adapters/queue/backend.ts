@@ -10,7 +10,7 @@ export interface QueueBackend {
   readonly create: BullMQ.BackendFactory<BullMQ.RedisQueueBackend>;
 }
 
-/** On first use, since a command such as `status` never touches a queue. */
+/** On first use, since `status` never touches a queue. An `import` would also scan all its files for exports. */
 export function loadBullMQ(): typeof BullMQ {
   return createRequire(import.meta.url)('bullmq');
 }

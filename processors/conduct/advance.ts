@@ -67,13 +67,19 @@ async function advance(tx: BuildTx): Promise<string | null> {
   }
   if (tx.build.unsynced) return 'sync';
 
-  const decision = decide(tx.build, await readTrain(tx.db, tx.build.id));
+  const [cars, conflicted] = await Promise.all([
+    readTrain(tx.db, tx.build.id),
+    listAttemptsIn(tx.db, tx.build.id, ['conflicted']),
+  ]);
+  const decision = decide(tx.build, cars);
   for (const car of decision.restack) await restack(tx, car);
   for (const { car, failure } of decision.blame) {
     await updateCandidate(tx.db, car.id, { state: 'blamed' });
     await failAttempt(tx, car.task, car.attempt, failure);
   }
-  await releaseConflicts(tx, decision.line);
+  for (const attempt of conflicted) {
+    if (!decision.line.some(({ id }) => id === attempt.conflictsWith)) await releaseConflict(tx, attempt);
+  }
 
   if (tx.build.error === null) await admitTasks(tx);
   else await stopOnceDrained(tx, tx.build.error);
@@ -82,16 +88,12 @@ async function advance(tx: BuildTx): Promise<string | null> {
   return next ? String(next.car.id) : null;
 }
 
-async function releaseConflicts(tx: BuildTx, line: readonly TrainCar[]): Promise<void> {
-  for (const attempt of await listAttemptsIn(tx.db, tx.build.id, ['conflicted'])) {
-    if (line.some(({ id }) => id === attempt.conflictsWith)) continue;
-    await updateAttempt(tx.db, attempt.id, {
-      state: 'writing',
-      round: attempt.round + 1,
-      conflictsWith: null,
-    });
-    tx.woken.add(attempt.taskKey);
-  }
+async function releaseConflict(
+  tx: BuildTx,
+  attempt: { id: number; round: number; taskKey: number },
+): Promise<void> {
+  await updateAttempt(tx.db, attempt.id, { state: 'writing', round: attempt.round + 1, conflictsWith: null });
+  tx.woken.add(attempt.taskKey);
 }
 
 /** Where the model can no longer be called, the changes that were already paid for still land. */

@@ -1,7 +1,10 @@
 // A processor tells BullMQ that its job has moved by throwing, so these functions throw.
-import { DelayedError, type Job, WaitingChildrenError } from 'bullmq';
+import type { Job } from 'bullmq';
+import { loadBullMQ } from '../../adapters/queue/backend.ts';
 import type { JobNode, JobRef, Queues } from '../../adapters/queue/queues.ts';
 import { PARKED_MS } from '../../producer/jobs.ts';
+
+const { DelayedError, WaitingChildrenError } = loadBullMQ();
 
 export interface HeldJob {
   job: Job;
@@ -31,4 +34,14 @@ export async function park(
   await job.moveToDelayed(Date.now() + PARKED_MS, token);
   if (!(await stillWaiting().catch(() => false))) await queues.promote(ref);
   throw new DelayedError();
+}
+
+export async function runAgain({ job, token }: HeldJob, delayMs: number): Promise<never> {
+  await job.moveToDelayed(Date.now() + delayMs, token);
+  throw new DelayedError();
+}
+
+/** Whether one of these functions threw it. */
+export function hasMoved(error: unknown): boolean {
+  return error instanceof DelayedError || error instanceof WaitingChildrenError;
 }

@@ -53,8 +53,10 @@ export async function checkCandidate(checker: Checker, job: AttemptJob): Promise
       : null;
   await job.conclude(async (tx) => {
     await storeResult?.(tx);
-    await updateCandidate(tx.db, candidate.id, { verdicts, checkedAt: new Date() });
-    await updateAttempt(tx.db, attempt.id, { state: 'checked' });
+    await Promise.all([
+      updateCandidate(tx.db, candidate.id, { verdicts, checkedAt: new Date() }),
+      updateAttempt(tx.db, attempt.id, { state: 'checked' }),
+    ]);
     tx.emit('candidate.checked', task.taskId, { attempt: attempt.number, checks: inBrief(verdicts) });
   });
 }

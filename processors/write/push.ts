@@ -102,9 +102,11 @@ async function findOnBranch(
 
 async function recordLanding(tx: BuildTx, { car, ledger, unverified }: Landing): Promise<void> {
   const { task, commit } = car;
-  await updateCandidate(tx.db, car.id, { state: 'landed' });
-  await updateAttempt(tx.db, car.attempt.id, { state: 'landed', endedAt: new Date() });
-  await insertCheckpoint(tx.db, { buildId: tx.build.id, commit, taskId: task.taskId });
+  await Promise.all([
+    updateCandidate(tx.db, car.id, { state: 'landed' }),
+    updateAttempt(tx.db, car.attempt.id, { state: 'landed', endedAt: new Date() }),
+    insertCheckpoint(tx.db, { buildId: tx.build.id, commit, taskId: task.taskId }),
+  ]);
   await settleTask(tx, task, {
     status: 'completed',
     commit: commit === car.parent ? null : commit,
