@@ -1,5 +1,6 @@
 // Installs the package outside the checkout, as a user who is not root, and uses it there.
-// Usage: tsx test/package/try-install.ts [git]. With `git`, it installs from this repository's URL.
+// Usage: npm run build && tsx test/package/try-install.ts [git].
+// With `git`, it installs from this repository's URL.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
@@ -72,7 +73,7 @@ async function publish(): Promise<string> {
     await execa`git clone --bare --no-hardlinks . ${join(home, 'specmill.git')}`;
     return `git+file://${join(home, 'specmill.git')}`;
   }
-  const { stdout } = await execa`npm pack --silent --pack-destination ${home}`;
+  const { stdout } = await execa`npm pack --silent --ignore-scripts --pack-destination ${home}`;
   return join(home, stdout.split('\n').at(-1)!);
 }
 
