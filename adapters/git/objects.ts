@@ -29,6 +29,11 @@ const trees = new LRUCache<string, Tree>({
   sizeCalculation: ({ bytes, offsets }) => bytes.length + offsets.length * 8 + 500,
 });
 const commits = new LRUCache<string, Commit>({ max: 4096 });
+/** A push sends what was written a moment before. */
+const written = new LRUCache<string, GitObject>({
+  maxSize: 2 ** 20,
+  sizeCalculation: ({ content }) => content.length + Buffer.poolSize,
+});
 let opened = 0;
 
 export function openObjects(path: string): Objects {
@@ -37,7 +42,7 @@ export function openObjects(path: string): Objects {
   const scope = `${opened++}:`;
 
   async function read(type: GitObject['type'], oid: string): Promise<GitObject> {
-    const reply = await reader.ask('contents', oid);
+    const reply = written.get(scope + oid) ?? (await reader.ask('contents', oid));
     if (reply?.type !== type) throw new MissingObject(`The mirror at ${path} has no ${type} ${oid}.`);
     return { type, oid, content: reply.content };
   }
@@ -74,6 +79,7 @@ export function openObjects(path: string): Objects {
       for (const object of objects) {
         const name = join('objects', object.oid.slice(0, 2), object.oid.slice(2));
         if (!existsSync(join(path, name))) writeAtomically(path, name, encodeLoose(object));
+        written.set(scope + object.oid, object);
         if (object.type === 'tree') cacheTree(object);
         if (object.type === 'commit') cacheCommit(object);
       }
