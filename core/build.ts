@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { taskFileSchema } from './plan.ts';
 
 export const buildStatusSchema = z.enum(['queued', 'running', 'completed', 'partial', 'failed', 'cancelled']);

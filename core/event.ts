@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** `seq` counts from 1 within a build, with no gaps. docs/api.md lists the types and their data. */
 export const eventSchema = z.object({

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { blankTask } from './blank-task.ts';
 
 export const taskFileSchema = z.object({

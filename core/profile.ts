@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { configSchema } from './config.ts';
 import { messageOf } from './errors.ts';
 import { wordingSchema } from './modification.ts';

@@ -1,6 +1,6 @@
 // The model's answer to a replan, and the tasks that are made of it. The model only chooses among
 // checks that the build already has: no command of its writing is ever run.
-import { z } from 'zod';
+import * as z from 'zod';
 import { findCycle } from './graph.ts';
 import { type Case, distinctChecks, freeId, type JudgedTask, landedChecks } from './judge.ts';
 import { type PathRules, refusePath, tidyPath } from './path-rules.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** What detection knows of a commit. */
 export interface ProjectRoot {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** The outcome of one command on one tree. */
 export const verdictSchema = z.object({

@@ -1,5 +1,5 @@
 import { and, count, eq, gt, inArray, sql } from 'drizzle-orm';
-import { z } from 'zod';
+import * as z from 'zod';
 import { builds } from './schema/builds.ts';
 import { tasks } from './schema/tasks.ts';
 import { candidates } from './schema/train.ts';

@@ -1,5 +1,5 @@
 // The jobs of a flow: their ids, which are deterministic, and their data, which is ids only.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { JobNode, JobRef } from '../adapters/queue/queues.ts';
 import type { Stage } from '../core/stage.ts';
 

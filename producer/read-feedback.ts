@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { GitHub } from '../adapters/github/client.ts';
 import { listUnresolvedThreads, mayWrite, type ReviewComment } from '../adapters/github/threads.ts';
 import { digestOf, type Feedback, isAnswer } from '../core/delivery.ts';

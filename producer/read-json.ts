@@ -1,5 +1,5 @@
 import { closest, distance } from 'fastest-levenshtein';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Refusal } from '../core/errors.ts';
 import { truncate } from '../core/text.ts';
 import { decodeDocument, normaliseText, unfenceJson } from './decode.ts';

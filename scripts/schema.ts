@@ -1,6 +1,6 @@
 // Writes the JSON Schema that editors use for specmill.config.json.
 import { writeFileSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import { configSchema } from '../core/config.ts';
 
 const schema = z.toJSONSchema(configSchema, { io: 'input', target: 'draft-7' });

@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { checkOut } from './worktree-checkout.ts';
 import { remove, statInside } from './worktree-files.ts';
 import { restoreInventory, takeInventory } from './worktree-inventory.ts';

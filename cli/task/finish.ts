@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { UserError } from '../../core/errors.ts';
 import { oneLine, truncate } from '../../core/text.ts';
 import { getBuild } from '../../db/builds.ts';

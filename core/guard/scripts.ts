@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { matchGlobs } from '../globs.ts';
 import { folderOf, refuseMalformedPath, tidyPath } from '../path-rules.ts';
 

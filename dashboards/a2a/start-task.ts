@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Message } from '@a2a-js/sdk';
-import { z } from 'zod';
+import * as z from 'zod';
 import { SHARED_PREFIX } from '../../adapters/queue/queues.ts';
 import { Refusal } from '../../core/errors.ts';
 import { excerptOf } from '../../core/modification.ts';

@@ -1,5 +1,5 @@
 // A data part, read as the work that it asks for.
-import { z } from 'zod';
+import * as z from 'zod';
 import { Refusal } from '../../core/errors.ts';
 import { constraintsSchema, instructionSchema } from '../../core/modification.ts';
 import { fileNameSchema, type Profile } from '../../core/profile.ts';

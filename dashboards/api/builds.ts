@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { buildSchema, buildStatusSchema, buildSummarySchema } from '../../core/build.ts';
 import { eventSchema } from '../../core/event.ts';
 import { planSchema } from '../../core/plan.ts';

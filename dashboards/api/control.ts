@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { SHARED_PREFIX } from '../../adapters/queue/queues.ts';
 import { buildSchema } from '../../core/build.ts';
 import { buildOptionsSchema } from '../../core/build-options.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { groupBy } from '../../core/collections.ts';
 import { VERSION } from '../../core/version.ts';
 import type { Route } from './route.ts';

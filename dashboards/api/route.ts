@@ -1,5 +1,5 @@
 import type { Request, Response } from 'express';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Refusal } from '../../core/errors.ts';
 import type { Context } from '../context.ts';
 

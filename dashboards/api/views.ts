@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { SHARED_PREFIX } from '../../adapters/queue/queues.ts';
 import { STAGES } from '../../core/stage.ts';
 import { readStats, statsSchema } from '../../db/stats.ts';

@@ -1,5 +1,5 @@
 import type { WebSocket } from 'ws';
-import { z } from 'zod';
+import * as z from 'zod';
 import { EVENT_CHANNEL, TEXT_CHANNEL } from '../../db/channels.ts';
 import { readEvents } from '../../db/events.ts';
 import type { Context } from '../context.ts';

@@ -1,7 +1,7 @@
 import { type IncomingMessage, type Server, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
-import { z } from 'zod';
+import * as z from 'zod';
 import { NotFound } from '../../core/errors.ts';
 import { getBuild } from '../../db/builds.ts';
 import { findRefusal } from '../access/guard.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { buildSummarySchema, taskStatusSchema } from '../../core/build.ts';
 import { groupBy } from '../../core/collections.ts';
 import { getBuild } from '../../db/builds.ts';

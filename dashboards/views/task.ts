@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { taskStatusSchema, usageSchema } from '../../core/build.ts';
 import { NO_USAGE } from '../../core/cost.ts';
 import { NotFound } from '../../core/errors.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { NotFound } from '../../core/errors.ts';
 import type { ReplyBlock, UserBlock } from '../../core/messages.ts';
 import type { TranscriptCall } from '../../core/transcript.ts';

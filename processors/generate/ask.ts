@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { RetryLater } from '../../core/errors.ts';
 import type { Failure } from '../../core/failure.ts';
 import { parseAnswer } from '../../core/json-answer.ts';

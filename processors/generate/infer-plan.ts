@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Refusal } from '../../core/errors.ts';
 import { checkSchema, defineTask, type Plan, type Spec, type Task, taskFileSchema } from '../../core/plan.ts';
 import { parsePlan } from '../../producer/plan/parse.ts';

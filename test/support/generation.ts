@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { eq } from 'drizzle-orm';
 import { pino } from 'pino';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { openMirrors } from '../../adapters/git/mirrors.ts';
 import { buildOptionsSchema } from '../../core/build-options.ts';
 import { configSchema } from '../../core/config.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { headAndTail } from '../../../core/text.ts';
 import type { Desk } from './access.ts';
 import { deleteFile } from './delete.ts';

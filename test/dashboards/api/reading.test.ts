@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { startDashboard } from '../../../dashboards/server.ts';
 import { backends } from '../../support/store.ts';
 import { seedBuild } from '../seed.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { configSchema } from '../../../core/config.ts';
 import { promptTokens } from '../../../core/cost.ts';
 import { BuildStop, RetryLater } from '../../../core/errors.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { blocksOf, promptBlocks, type RequestBody, SIGNATURE_PREFIX, signThinking } from './request.ts';
 
 const MAX_BREAKPOINTS = 4;
