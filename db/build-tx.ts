@@ -17,6 +17,8 @@ export interface BuildTx {
   emit(type: string, taskId: string | null, data?: Record<string, unknown>): void;
   /** Tasks whose jobs have something new to do. The caller wakes them after the commit. */
   readonly woken: Set<number>;
+  /** Dependencies that are now met. The caller may open their gates, which the task's job would do later. */
+  readonly met: { taskKey: number; needsKey: number }[];
 }
 
 /** Keeps a statement under Postgres's limit on parameters. */
@@ -57,6 +59,7 @@ export function withBuild<T>(db: Db, buildId: string, act: (tx: BuildTx) => Prom
         emitted.push({ buildId, seq: build.eventSeq, taskId, type, data, at: new Date() });
       },
       woken: new Set(),
+      met: [],
     });
 
     // Sent together, they take one round trip.

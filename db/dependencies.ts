@@ -19,7 +19,8 @@ const lowerUnmet = prepared((db) =>
     .update(tasks)
     .set({ unmet: sql`${tasks.unmet} - 1` })
     .from(dependencies)
-    .where(and(needsIt, eq(tasks.key, dependencies.taskKey))),
+    .where(and(needsIt, eq(tasks.key, dependencies.taskKey)))
+    .returning({ key: tasks.key }),
 );
 
 export async function insertDependencies(db: Db, rows: Dependency[]): Promise<void> {
@@ -50,8 +51,8 @@ export async function listDependents(db: Db, key: number): Promise<number[]> {
   return rows.map(({ taskKey }) => taskKey);
 }
 
-export async function meetDependency(db: Db, key: number): Promise<void> {
-  await lowerUnmet(db, { key });
+export async function meetDependency(tx: BuildTx, needsKey: number): Promise<void> {
+  for (const { key } of await lowerUnmet(tx.db, { key: needsKey })) tx.met.push({ taskKey: key, needsKey });
 }
 
 /** Works out again what each task waits for and which are blocked, after tasks were added or reopened. */

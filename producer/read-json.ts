@@ -1,5 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { Refusal } from '../core/errors.ts';
 import { truncate } from '../core/text.ts';
 import { decodeDocument, normaliseText, unfenceJson } from './decode.ts';
@@ -36,11 +37,11 @@ function describeIssue(
       const keys = [...issue.path, key];
       return {
         keys,
-        message: `Unknown key "${truncate(z.core.toDotPath(keys), 80)}". ${suggest(key, known)}`,
+        message: `Unknown key "${truncate(toDotPath(keys), 80)}". ${suggest(key, known)}`,
       };
     });
   }
-  const name = issue.path.length > 0 ? `"${z.core.toDotPath(issue.path)}"` : 'The document';
+  const name = issue.path.length > 0 ? `"${toDotPath(issue.path)}"` : 'The document';
   const cause = issue.message.replace(/^(?:Invalid \w+|Too \w+): /, '').replace(/, received \w+$/, '');
   const found = issue.input === undefined ? 'missing' : truncate(JSON.stringify(issue.input), 40);
   return [{ keys: issue.path, message: `${name} is ${found}: ${cause}. Correct it.` }];

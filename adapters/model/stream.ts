@@ -53,8 +53,12 @@ interface Received {
   toolJson: Map<number, string>;
 }
 
-async function receive(request: ModelRequest, options: CallOptions, received: Received): Promise<void> {
-  const { apiKey, baseUrl, caller, idleMs, signal } = options;
+let last: { settings: string; client: Anthropic } | undefined;
+
+/** A client is hundreds of objects, so the last one is kept. */
+function clientFor({ apiKey, baseUrl, idleMs }: CallOptions): Anthropic {
+  const settings = JSON.stringify([apiKey, baseUrl, idleMs]);
+  if (last?.settings === settings) return last.client;
   const client = new Anthropic({
     apiKey,
     authToken: null,
@@ -65,13 +69,19 @@ async function receive(request: ModelRequest, options: CallOptions, received: Re
     timeout: Math.ceil(idleMs),
     streamIdleTimeout: Math.ceil(idleMs),
   });
+  last = { settings, client };
+  return client;
+}
+
+async function receive(request: ModelRequest, options: CallOptions, received: Received): Promise<void> {
+  const { caller, signal } = options;
   const headers = {
     'X-Specmill-Build': caller.buildId,
     'X-Specmill-Task': encodeURIComponent(Buffer.from(caller.taskId).toString()),
     'X-Specmill-Attempt': String(caller.attempt),
   };
-  await client.messages
-    .stream(toParams(request), { headers, signal })
+  await clientFor(options)
+    .messages.stream(toParams(request), { headers, signal })
     .on('connect', () => {
       received.connected = true;
     })

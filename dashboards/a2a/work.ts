@@ -1,5 +1,6 @@
 // A data part, read as the work that it asks for.
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { Refusal } from '../../core/errors.ts';
 import { constraintsSchema, instructionSchema } from '../../core/modification.ts';
 import { fileNameSchema, type Profile } from '../../core/profile.ts';
@@ -71,7 +72,7 @@ function parse<S extends z.ZodType>(schema: S, fields: unknown): z.output<S> {
 
 function describeIssue({ path, input, message }: z.core.$ZodIssue): string {
   if (path.length === 0) return `The data part: ${truncate(message, 200)}.`;
-  const name = `The field "${z.core.toDotPath(path)}"`;
+  const name = `The field "${toDotPath(path)}"`;
   return input === undefined
     ? `${name} is missing.`
     : `${name}: ${truncate(message, 200).replace(/\.$/, '')}.`;

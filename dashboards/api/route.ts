@@ -1,5 +1,6 @@
 import type { Request, Response } from 'express';
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { Refusal } from '../../core/errors.ts';
 import type { Context } from '../context.ts';
 
@@ -54,7 +55,7 @@ export function parseInput<S extends z.ZodType>(schema: S, value: unknown, place
   if (result.success) return result.data;
   const problems = result.error.issues
     .slice(0, 10)
-    .map(({ path, message }) => `${z.core.toDotPath([place, ...path])}: ${message}`);
+    .map(({ path, message }) => `${toDotPath([place, ...path])}: ${message}`);
   throw new Refusal(problems.join('\n'));
 }
 

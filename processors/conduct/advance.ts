@@ -6,7 +6,7 @@ import { PUSH_WORK, revokeTaskLeases } from '../../db/leases.ts';
 import type { BuildRow } from '../../db/schema/builds.ts';
 import type { Store } from '../../db/store.ts';
 import { readTrain, type TrainCar, updateCandidate } from '../../db/train.ts';
-import { buildJob, type Errand, errandNode, taskJob } from '../../producer/jobs.ts';
+import { buildJob, type Errand, errandNode, gateJob, taskJob } from '../../producer/jobs.ts';
 import { admitTasks } from './admit.ts';
 import { failAttempt } from './attempts.ts';
 import { stopBuild } from './end-build.ts';
@@ -28,16 +28,17 @@ export async function advanceBuild(
   buildId: string,
   act?: (tx: BuildTx) => Promise<void>,
 ): Promise<Advanced> {
-  const { build, woken, pushKey } = await withBuild(store.db, buildId, async (tx) => {
+  const { build, woken, met, pushKey } = await withBuild(store.db, buildId, async (tx) => {
     await act?.(tx);
     const pushKey = isActive(tx.build.status) ? await advance(tx) : null;
-    return { build: tx.build, woken: tx.woken, pushKey };
+    return { build: tx.build, woken: tx.woken, met: tx.met, pushKey };
   });
 
   const queues = store.queues(build.queuePrefix);
   const push = pushKey === null ? null : errandNode(build, PUSH, pushKey);
   await Promise.all([
     push && queues.add([push], buildJob(build)),
+    ...met.map(({ taskKey, needsKey }) => queues.promote(gateJob(build, taskKey, needsKey))),
     ...[...woken].map((key) => queues.promote(taskJob(build, key))),
   ]);
   return { build, push };

@@ -20,22 +20,24 @@ export async function startAttempt(
   const number = task.attempts + 1;
   const baseCommit = tx.build.headCommit;
   const startedAt = new Date();
-  await insertAttempt(tx.db, {
-    buildId: tx.build.id,
-    taskKey: task.key,
-    number,
-    baseCommit,
-    isLast,
-    startedAt,
-    ...(task.definition.kind === 'code'
-      ? { state: 'generating' }
-      : { state: 'writing', change: { base: baseCommit, files: [] }, generatedAt: startedAt }),
-  });
-  await updateTask(tx.db, task.key, {
-    status: 'running',
-    attempts: number,
-    startedAt: task.startedAt ?? startedAt,
-  });
+  await Promise.all([
+    insertAttempt(tx.db, {
+      buildId: tx.build.id,
+      taskKey: task.key,
+      number,
+      baseCommit,
+      isLast,
+      startedAt,
+      ...(task.definition.kind === 'code'
+        ? { state: 'generating' }
+        : { state: 'writing', change: { base: baseCommit, files: [] }, generatedAt: startedAt }),
+    }),
+    updateTask(tx.db, task.key, {
+      status: 'running',
+      attempts: number,
+      startedAt: task.startedAt ?? startedAt,
+    }),
+  ]);
   tx.emit('attempt.started', task.taskId, { attempt: number });
   tx.woken.add(task.key);
 }

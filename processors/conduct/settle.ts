@@ -19,7 +19,7 @@ export async function settleTask(tx: BuildTx, task: TaskRow, settlement: Settlem
   await updateTask(tx.db, task.key, { error: null, ...settlement, endedAt: new Date() });
   tx.emit(`task.${status}`, task.taskId, data);
   tx.woken.add(task.key);
-  if (isMet(status)) await meetDependency(tx.db, task.key);
+  if (isMet(status)) await meetDependency(tx, task.key);
   else await blockDependents(tx, task);
 }
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { priceUsage } from '../../adapters/model/prices.ts';
-import type { CallResult } from '../../adapters/model/stream.ts';
+import { type CallResult, streamReply } from '../../adapters/model/stream.ts';
 import { promptTokens } from '../../core/cost.ts';
 import { BuildStop, messageOf, NotFound } from '../../core/errors.ts';
 import type { Failure } from '../../core/failure.ts';
@@ -42,7 +42,6 @@ export async function callModel(run: StageRun, planned: PlannedCall): Promise<Ma
   if (!apiKey) throw new BuildStop('A generate worker has no key. Set ANTHROPIC_API_KEY where it runs.');
   if (timeLeftMs <= 0) return { call: null, failure: timedOut(config.attemptTimeoutSeconds) };
 
-  const { streamReply } = await import('../../adapters/model/stream.ts');
   const id = randomUUID();
   const payer = payerOf(run, planned);
   const caller = { buildId: payer.buildId, taskId: nameOf(planned.subject), attempt: payer.attempt };

@@ -83,19 +83,22 @@ async function joinTrain(job: AttemptJob, change: Change, warnings: string[]): P
   await job.handOn(async (tx) => {
     const now = decide(tx.build, await readTrain(tx.db, build.id));
     if (now.tail !== tail) throw new TailMoved();
-    if (pack) await insertPack(tx.db, { buildId: build.id, commit, parent: tail, pack });
-    await insertCandidate(tx.db, {
-      buildId: build.id,
-      attemptId: attempt.id,
-      round: attempt.round,
-      commit,
-      parent: tail,
-      tree,
-      paths,
-      amended,
-      projectChecks: await runsProjectChecks(tx, job, now.line),
-    });
-    await updateAttempt(tx.db, attempt.id, { state: 'checking', diff });
+    const projectChecks = await runsProjectChecks(tx, job, now.line);
+    await Promise.all([
+      pack && insertPack(tx.db, { buildId: build.id, commit, parent: tail, pack }),
+      insertCandidate(tx.db, {
+        buildId: build.id,
+        attemptId: attempt.id,
+        round: attempt.round,
+        commit,
+        parent: tail,
+        tree,
+        paths,
+        amended,
+        projectChecks,
+      }),
+      updateAttempt(tx.db, attempt.id, { state: 'checking', diff }),
+    ]);
     for (const message of warnings) await warn(tx, message);
     tx.emit('candidate.joined', task.taskId, { attempt: attempt.number, commit, ahead: now.line.length });
   });
