@@ -22,7 +22,7 @@ export const scaling: Benchmark = {
 };
 
 function buildOn({ rig, quick }: Run, generatePods: number): Promise<number> {
-  const tasks = quick ? planIndependent(8, 200) : planIndependent(48, 5000);
+  const tasks = quick ? planIndependent(8, 200) : planIndependent(48, 10_000);
   const generate = ['--stage', 'generate', '--concurrency', '4'];
   return withDeployment(
     rig,

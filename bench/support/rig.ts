@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { availableParallelism, cpus, loadavg, release, tmpdir, totalmem, type } from 'node:os';
 import { join } from 'node:path';
@@ -17,6 +18,7 @@ export interface Rig {
 
 export async function withRig(act: (rig: Rig) => Promise<void>): Promise<void> {
   const ending = new AbortController();
+  setMaxListeners(0, ending.signal);
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => ending.abort());
   const folder = await mkdtemp(join(tmpdir(), 'specmill-bench-'));
   const cleanups = [() => rm(folder, { recursive: true, force: true, maxRetries: 3 })];
