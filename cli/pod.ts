@@ -1,9 +1,13 @@
 // What the commands that run workers share.
+import { setFlagsFromString } from 'node:v8';
 import { destination, type Logger, pino } from 'pino';
 import { messageOf, UserError } from '../core/errors.ts';
 import type { Settings } from '../core/settings.ts';
 import { STAGES, type Stage } from '../core/stage.ts';
 import { tell } from './terminal.ts';
+
+// On a large machine, V8 lets the heap grow to four times what is live before it collects.
+setFlagsFromString('--heap-growing-percent=40');
 
 /** Under npm, one Ctrl-C can come twice: from the terminal, and passed on by npm. */
 const ECHO_MS = 500;
