@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { NO_COMMIT } from '../../core/change.ts';
 import { DEPENDENCY_NAMES } from '../../core/manifests.ts';
 import { type GitOptions, git } from './run.ts';
-import { removeSmall, statInside } from './worktree-files.ts';
+import { remove, statInside } from './worktree-files.ts';
 import type { Layer } from './worktree-layers.ts';
 import { prepareLfs } from './worktree-lfs.ts';
 
@@ -43,7 +43,7 @@ export async function checkOut(folder: string, layer: Layer, signal?: AbortSigna
 
   // Checks may use git, so they get a repository of their own, which is thrown away.
   const visible = join(options.cwd, '.git');
-  await removeSmall(visible);
+  await remove(visible);
   writeRepository(visible, layer);
   copyFileSync(join(GIT_DIR, 'index'), join(visible, 'index'));
   mkdirSync(join(visible, 'info'));

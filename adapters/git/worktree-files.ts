@@ -41,15 +41,6 @@ export async function remove(path: string): Promise<void> {
   }
 }
 
-/** For a folder of a few files, where the trips through the thread pool would cost more than the work. */
-export async function removeSmall(path: string): Promise<void> {
-  try {
-    rmSync(path, { recursive: true, force: true });
-  } catch {
-    await remove(path);
-  }
-}
-
 /** What is at a path in a tree, unless the way there leads through a link that a check may have planted. */
 export function statInside(tree: string, path: string): Stats | undefined {
   const full = join(tree, path);
