@@ -9,7 +9,7 @@ const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const readJson = (name) => JSON.parse(readFileSync(join(ROOT, name), 'utf8'));
 
 /** Libraries of many files, none of which reads a file of its own. The rest load from node_modules. */
-const INLINED = ['@anthropic-ai/sdk', 'diff', 'drizzle-orm', 'execa', 'postgres', 'zod'];
+const INLINED = ['@anthropic-ai/sdk', 'commander', 'diff', 'drizzle-orm', 'execa', 'postgres', 'zod'];
 
 /** For the CommonJS modules that they depend on. */
 const REQUIRE =
