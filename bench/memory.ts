@@ -10,7 +10,7 @@ export const memory: Benchmark = {
     const lastMb = median(residentMb.slice(-quarter));
     return [
       {
-        label: 'Memory: highest resident',
+        label: 'Memory: highest resident sample',
         value: Math.max(...residentMb),
         unit: 'MB',
         target: { below: 250 },

@@ -27,11 +27,11 @@ export const submit: Benchmark = {
         raw: `${formatMs(blockedMs)} adding ${large} tasks, against ${formatMs(addMs)} of Redis's time for ${small}`,
       },
       {
-        label: 'Large submit: another build lands',
-        value: landings,
-        unit: 'tasks',
-        target: { above: 0 },
-        raw: `in the ${formatMs(submitMs)} of storing and adding, with a longest gap of ${formatMs(longestGapMs)}`,
+        label: "Large submit: another build's longest wait, over the submit",
+        value: longestGapMs / submitMs,
+        unit: '×',
+        target: { below: 0.2 },
+        raw: `${formatMs(longestGapMs)} of ${formatMs(submitMs)}, in which it landed ${landings} tasks`,
       },
     ];
   },

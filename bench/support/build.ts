@@ -51,6 +51,8 @@ export async function readLandings({ store }: Deployment, buildId: string): Prom
 /** Git, not the report, has to show one commit for each task, after those it needs, with the right content. */
 async function verifyBuild(repo: string, build: Build, tasks: BenchTask[]): Promise<void> {
   assert.equal(build.status, 'completed');
+  // Without its sandbox, a build is quicker and only warns.
+  assert.deepEqual(build.warnings, []);
   assert.deepEqual(
     build.results.map(({ attempts, verified }) => ({ attempts, verified })),
     tasks.map((task) => ({ attempts: attemptsOf(task), verified: true })),

@@ -19,7 +19,8 @@ export interface Rig {
 export async function withRig(act: (rig: Rig) => Promise<void>): Promise<void> {
   const ending = new AbortController();
   setMaxListeners(0, ending.signal);
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => ending.abort());
+  // Not `once`: tsx ends a process at once if a signal finds no listener left.
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => ending.abort());
   const folder = await mkdtemp(join(tmpdir(), 'specmill-bench-'));
   const cleanups = [() => rm(folder, { recursive: true, force: true, maxRetries: 3 })];
   try {
