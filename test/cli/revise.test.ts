@@ -6,6 +6,7 @@ import { startModel } from '../stand-ins/model/server.ts';
 import { runCli, startCli } from '../support/cli.ts';
 import { startServices } from '../support/delivery.ts';
 import { commitOn } from '../support/repo.ts';
+import { ownWarnings } from '../support/sandbox.ts';
 import { latch, specOf, tasksOn } from '../support/spec.ts';
 import { createTestEnv, oneBackend } from '../support/store.ts';
 
@@ -30,7 +31,10 @@ test('a whole round: pull request, review, revision and answers, with a crash on
   const { buildId, branch, pullRequestUrl, warnings } = JSON.parse(
     (await run(['--issue', 'ENG-123', '--out', out])).stdout,
   );
-  expect({ pullRequestUrl, warnings }).toEqual({ pullRequestUrl: github.pulls[0].html_url, warnings: [] });
+  expect({ pullRequestUrl, warnings: ownWarnings(warnings) }).toEqual({
+    pullRequestUrl: github.pulls[0].html_url,
+    warnings: [],
+  });
   expect(github.pulls[0].body).toContain('**completed**: 1 of 1 task');
   expect(linear.comments).toHaveLength(2);
   expect(await readFile(join(out, 'NOTES.md'), 'utf8')).toContain(`Pull request: ${pullRequestUrl}`);
@@ -100,7 +104,7 @@ test('no token is refused, and a bad token or issue is a warning that a later ru
   const refused = await run(['--issue', 'ENG-9'], { GITHUB_TOKEN: 'not-the-token' });
   const { buildId, warnings } = JSON.parse(refused.stdout);
   expect(refused.exitCode).toBe(0);
-  expect(warnings.toSorted()).toEqual([
+  expect(ownWarnings(warnings).toSorted()).toEqual([
     expect.stringMatching(/^The Linear issue could not be updated.*can see the issue ENG-9/),
     expect.stringMatching(/^The pull request could not be updated.*401: Bad credentials/),
   ]);

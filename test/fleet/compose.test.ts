@@ -4,19 +4,17 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
-import { findBubblewrap } from '../../adapters/sandbox/bubblewrap.ts';
 import { STAGES } from '../../core/stage.ts';
 import { serveRepo } from '../adapters/git/support.ts';
 import { startCli } from '../support/cli.ts';
 import { startPipeline } from '../support/pipeline.ts';
 import { createRepo } from '../support/repo.ts';
+import { hasSandbox } from '../support/sandbox.ts';
 import { tasksOn } from '../support/spec.ts';
 import { chainOf, hasServers, writesOwnFile } from './support.ts';
 
 const read = (path: string) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
 const { services } = parse(read('docker-compose.yml'), { merge: true });
-const hasSandbox =
-  process.env.SPECMILL_TEST_EVERYTHING === '1' || 'program' in (await findBubblewrap(process.env));
 
 const TOKEN = 'a-token-that-is-long-enough-for-a-test';
 const LOCAL: Record<string, string> = { '0.0.0.0': '127.0.0.1', 3000: '0' };

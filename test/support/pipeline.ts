@@ -14,6 +14,7 @@ import { prepareBuild } from '../../producer/prepare.ts';
 import { submitBuild } from '../../producer/submit.ts';
 import { startModel } from '../stand-ins/model/server.ts';
 import type { Repo } from './repo.ts';
+import { hasSandbox } from './sandbox.ts';
 import { type Backend, createTestEnv, oneBackend } from './store.ts';
 
 export type Pipeline = Awaited<ReturnType<typeof startPipeline>>;
@@ -60,13 +61,17 @@ export async function startPipeline(options: {
     return pod;
   }
 
-  function prepare(repo: Pick<Repo, 'path'>, text: string, buildOptions: BuildOptionsInput = {}) {
+  async function prepare(repo: Pick<Repo, 'path'>, text: string, buildOptions: BuildOptionsInput = {}) {
     const spec = { path: 'plan.md', text, companions: [] };
-    return prepareBuild(mirrors, {
+    const prepared = await prepareBuild(mirrors, {
       spec,
       options: { repo: repo.path, refine: false, ...buildOptions },
       cwd: repo.path,
     });
+    const { config } = prepared;
+    if (hasSandbox || config.sandbox.mode !== 'auto') return prepared;
+    // The checks run unconfined either way. This keeps the warning about it out of every test.
+    return { ...prepared, config: { ...config, sandbox: { ...config.sandbox, mode: 'off' as const } } };
   }
 
   async function submit(...args: Parameters<typeof prepare>) {
