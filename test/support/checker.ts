@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { pino } from 'pino';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { openMirrors } from '../../adapters/git/mirrors.ts';
-import { findBubblewrap, findProgram } from '../../adapters/sandbox/bubblewrap.ts';
+import { findProgram } from '../../adapters/sandbox/bubblewrap.ts';
 import { buildOptionsSchema } from '../../core/build-options.ts';
 import { configSchema } from '../../core/config.ts';
 import { readSettings } from '../../core/settings.ts';
@@ -23,7 +23,6 @@ const everything = process.env.SPECMILL_TEST_EVERYTHING === '1';
 
 /** True under SPECMILL_TEST_EVERYTHING, so that a missing tool fails the test instead of skipping it. */
 export const has = (program: string) => everything || findProgram(program, process.env) !== undefined;
-export const hasSandbox = everything || 'program' in (await findBubblewrap(process.env));
 
 /** Gives a file's tests a real checker over one store. */
 export function useChecker() {

@@ -19,8 +19,9 @@ import { fileURLToPath } from 'node:url';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { claim } from '../../../adapters/git/worktree-claim.ts';
 import { findProgram } from '../../../adapters/sandbox/bubblewrap.ts';
-import { hasSandbox, useChecker } from '../../support/checker.ts';
+import { useChecker } from '../../support/checker.ts';
 import { createRepo } from '../../support/repo.ts';
+import { hasSandbox } from '../../support/sandbox.ts';
 
 const open = useChecker();
 /** Not in /tmp, which the sandbox replaces as a whole. */
