@@ -1,9 +1,10 @@
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { calls, replace, says } from '../stand-ins/model/replies.ts';
+import { startModel } from '../stand-ins/model/server.ts';
 import { runCli } from '../support/cli.ts';
-import { startPipeline } from '../support/pipeline.ts';
 import { createRepo } from '../support/repo.ts';
+import { createTestEnv, oneBackend } from '../support/store.ts';
 
 test('modify prints the diff, goes on from a result, and leaves no branch when it fails', async () => {
   const repo = await createRepo({
@@ -11,17 +12,17 @@ test('modify prints the diff, goes on from a result, and leaves no branch when i
     'src/other.js': 'let a = 1;\n',
     'limits.json': '{"tallest": 5}',
   });
-  const { env, model } = await startPipeline({
-    pod: false,
-    script({ turn, text }) {
-      const height = Number(/height = (\d)/.exec(text)![1]);
-      const edits = [
-        replace('src/tower.js', `= ${height}`, `= ${height + 1}`),
-        replace('src/other.js', '1', '2'),
-      ];
-      return turn === 1 ? calls(...edits) : says('Done.');
-    },
+  const own = await createTestEnv(oneBackend);
+  const model = await startModel(({ turn, text }) => {
+    const height = Number(/height = (\d)/.exec(text)![1]);
+    const edits = [
+      replace('src/tower.js', `= ${height}`, `= ${height + 1}`),
+      replace('src/other.js', '1', '2'),
+    ];
+    return turn === 1 ? calls(...edits) : says('Done.');
   });
+  onTestFinished(() => model.close().then(own.cleanup));
+  const env = { ...own.env, ...model.env };
   const modify = (...args: string[]) =>
     runCli(['modify', '-m', 'Make it taller', ...args], { env, cwd: join(repo.path, 'src') });
   const branches = async () => (await repo.git('branch', '--list', 'specmill/*')).split('\n').length;
