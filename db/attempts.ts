@@ -1,7 +1,7 @@
-import { and, eq, sql } from 'drizzle-orm';
+import { and, eq } from 'drizzle-orm';
 import type { Failure } from '../core/failure.ts';
 import type { AttemptState } from '../core/task-step.ts';
-import { param, prepared, preparedByFields } from './prepared.ts';
+import { inList, param, prepared, preparedByFields } from './prepared.ts';
 import { builds } from './schema/builds.ts';
 import { type AttemptRow, attempts, type FailureRow, failures, tasks } from './schema/tasks.ts';
 import type { Db } from './store.ts';
@@ -39,12 +39,7 @@ const selectInStates = prepared((db) =>
     })
     .from(attempts)
     .innerJoin(tasks, eq(tasks.key, attempts.taskKey))
-    .where(
-      and(
-        eq(attempts.buildId, param('buildId')),
-        sql`${attempts.state} = any(string_to_array(${param('states')}, ','))`,
-      ),
-    )
+    .where(and(eq(attempts.buildId, param('buildId')), inList(attempts.state, 'states')))
     .orderBy(tasks.position),
 );
 

@@ -1,7 +1,7 @@
 // For the statements that every task runs. Drizzle takes longer to write a query than Postgres takes to run
 // it, and one with no name costs a second round trip. Drizzle's own `prepare` is bound to one connection or
 // transaction, so these keep what it would have prepared, and run that on whichever they are given.
-import { type Placeholder, sql } from 'drizzle-orm';
+import { type Placeholder, type SQL, type SQLWrapper, sql } from 'drizzle-orm';
 import { PgDatabase, PgDialect, type PgSession } from 'drizzle-orm/pg-core';
 import type { Db } from './store.ts';
 
@@ -33,6 +33,11 @@ const drafter: Db = new PgDatabase(
 
 /** Stands for the value of that name. */
 export const param = sql.placeholder;
+
+/** `inArray` for a list of any length. Its items are joined with commas, so they may hold none. */
+export function inList(column: SQLWrapper, name: string): SQL {
+  return sql`${column} = any(string_to_array(${param(name)}, ','))`;
+}
 
 /** Writes the query on first use. Its values come through `param`. */
 export function prepared<Result>(write: (db: Db) => Preparable<Result>) {

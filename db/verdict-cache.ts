@@ -1,6 +1,6 @@
 import { and, eq, sql } from 'drizzle-orm';
 import type { Verdict } from '../core/verdict.ts';
-import { param, prepared, preparedByFields } from './prepared.ts';
+import { inList, param, prepared, preparedByFields } from './prepared.ts';
 import { cachedVerdicts } from './schema/train.ts';
 import type { Db } from './store.ts';
 
@@ -8,12 +8,7 @@ const selectByKeys = prepared((db) =>
   db
     .select({ key: cachedVerdicts.key, verdict: cachedVerdicts.verdict })
     .from(cachedVerdicts)
-    .where(
-      and(
-        eq(cachedVerdicts.buildId, param('buildId')),
-        sql`${cachedVerdicts.key} = any(string_to_array(${param('keys')}, ','))`,
-      ),
-    ),
+    .where(and(eq(cachedVerdicts.buildId, param('buildId')), inList(cachedVerdicts.key, 'keys'))),
 );
 const upsertRow = preparedByFields((db, row) =>
   db
