@@ -1,12 +1,11 @@
 import type { Command } from 'commander';
-import { requireGitHubToken } from '../adapters/github/client.ts';
 import { Refusal } from '../core/errors.ts';
 import { constraintsSchema, instructionSchema } from '../core/modification.ts';
-import { requireKey } from '../core/settings.ts';
 import { readBuild } from '../db/report.ts';
+import { requireSecrets } from '../processors/secrets.ts';
 import { submitModification } from '../producer/modification.ts';
 import { prepareFilesModification, readEarlier } from '../producer/modification-of-files.ts';
-import { needsModel } from '../producer/prepare.ts';
+import { needsOf } from '../producer/prepare.ts';
 import { readFileUpTo } from '../producer/read-file.ts';
 import { parseJsonFile } from '../producer/read-json.ts';
 import { prefixFor } from '../producer/submit.ts';
@@ -54,8 +53,7 @@ async function modify(session: Session, files: string[], flags: Flags, command: 
   });
 
   const store = await session.openStore();
-  if (needsModel(prepared.build) && store.owner !== 'serve') requireKey(session.settings);
-  if (prepared.build.options.pr && store.owner !== 'serve') requireGitHubToken(session.settings.github);
+  if (store.owner !== 'serve') requireSecrets(session.settings, needsOf(prepared.build));
   const id = await submitModification(store, prepared, { queuePrefix: prefixFor(store, prepared.id) });
   announce(id, prepared.build);
   await driveBuild(session, id, flags);

@@ -1,11 +1,10 @@
 import type { Command } from 'commander';
-import { requireGitHubToken } from '../adapters/github/client.ts';
 import { SHARED_PREFIX } from '../adapters/queue/queues.ts';
-import { requireKey } from '../core/settings.ts';
 import { getBuild } from '../db/builds.ts';
 import { readBuild } from '../db/report.ts';
 import type { BuildRow } from '../db/schema/builds.ts';
 import type { Store } from '../db/store.ts';
+import { requireSecrets } from '../processors/secrets.ts';
 import { prefixFor } from '../producer/submit.ts';
 import { type DriveFlags, driveBuild, noteIfUnserved, watchBuild } from './drive.ts';
 import { outOption } from './notes/out-folder.ts';
@@ -48,8 +47,8 @@ export function reviveFromTerminal(
       flags.enqueue ||
       store.owner === 'serve' ||
       (store.mode === 'servers' && build.queuePrefix === SHARED_PREFIX);
-    if (!onPools && !build.options.external) requireKey(session.settings);
-    if (!onPools && build.options.pr) requireGitHubToken(session.settings.github);
+    if (!onPools)
+      requireSecrets(session.settings, { model: !build.options.external, github: build.options.pr });
     await revive(store, onPools ? SHARED_PREFIX : prefixFor(store, buildId));
     if (!onPools) return driveBuild(session, buildId, flags, build.eventSeq);
 

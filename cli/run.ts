@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { requireGitHubToken } from '../adapters/github/client.ts';
 import type { BuildOptionsInput } from '../core/build-options.ts';
 import { Refusal } from '../core/errors.ts';
-import { requireKey } from '../core/settings.ts';
+import type { Settings } from '../core/settings.ts';
 import { findLatestBuild } from '../db/builds.ts';
 import { openStore } from '../db/open-store.ts';
 import type { BuildRow } from '../db/schema/builds.ts';
 import type { Store } from '../db/store.ts';
 import { continueBuild } from '../processors/conduct/continue.ts';
+import { requireSecrets } from '../processors/secrets.ts';
 import { loadSpec } from '../producer/load-spec.ts';
-import { needsModel, type PreparedBuild, prepareBuild } from '../producer/prepare.ts';
+import { needsOf, type PreparedBuild, prepareBuild } from '../producer/prepare.ts';
 import { newBuildId, prefixFor, submitBuild } from '../producer/submit.ts';
 import { announce } from './announce.ts';
 import { type DriveFlags, driveBuild } from './drive.ts';
@@ -57,10 +57,12 @@ async function run(
     tell('This spec has no earlier build in this repository, so a new one starts.');
   }
 
-  // Embedded, a `serve` that has the key may take the build, and only the store knows of one.
-  if (needsModel(prepared) && !(await handsOver(session))) requireKey(session.settings);
+  try {
+    requireSecrets(session.settings, needsOf(prepared));
+  } catch (error) {
+    if (!(await isServed(session.settings))) throw error;
+  }
   const store = await session.openStore();
-  if (prepared.options.pr && store.owner !== 'serve') requireGitHubToken(session.settings.github);
   const id = earlier?.id ?? newBuildId();
   const queuePrefix = prefixFor(store, id);
   if (earlier) await continueBuild(store, id, prepared, queuePrefix);
@@ -70,9 +72,9 @@ async function run(
   await driveBuild(session, id, flags, earlier?.eventSeq);
 }
 
-async function handsOver({ settings }: Session): Promise<boolean> {
-  if (settings.model.apiKey !== null || settings.servers !== null) return false;
-  if (!existsSync(join(settings.home, 'store'))) return false;
+/** Whether a `serve` would take the build. This neither makes a store nor waits for another run's lock. */
+async function isServed(settings: Settings): Promise<boolean> {
+  if (settings.servers !== null || !existsSync(join(settings.home, 'store'))) return false;
   const store = await openStore(settings, { role: 'command' });
   const { owner } = store;
   await store.close();

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
-import { Refusal, UserError } from './errors.ts';
+import { Refusal } from './errors.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -34,14 +34,6 @@ export function readSettings(env: Environment): Settings {
     linear: { apiKey: read('LINEAR_API_KEY'), apiUrl: read('LINEAR_API_URL') },
     env,
   };
-}
-
-export function requireKey({ model }: Settings): void {
-  if (model.apiKey !== null) return;
-  throw new UserError(
-    'ANTHROPIC_API_KEY is not set, and this build needs the model. Set it and run this again.\n' +
-      'To see a build with no key, run `npm run demo` in a checkout of Specmill.',
-  );
 }
 
 function readLogLevel(level: string | null): string | null {

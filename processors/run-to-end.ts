@@ -1,20 +1,20 @@
 import { pino } from 'pino';
 import { openMirrors } from '../adapters/git/mirrors.ts';
-import { requireGitHubToken } from '../adapters/github/client.ts';
 import { SHARED_PREFIX } from '../adapters/queue/queues.ts';
 import type { Build } from '../core/build.ts';
 import type { BuildOptionsInput } from '../core/build-options.ts';
-import { readSettings, requireKey } from '../core/settings.ts';
+import { readSettings } from '../core/settings.ts';
 import { getBuild } from '../db/builds.ts';
 import { followBuild } from '../db/follow.ts';
 import { openStore } from '../db/open-store.ts';
 import { readBuild } from '../db/report.ts';
 import type { Store } from '../db/store.ts';
 import { loadSpec } from '../producer/load-spec.ts';
-import { needsModel, prepareBuild } from '../producer/prepare.ts';
+import { needsOf, prepareBuild } from '../producer/prepare.ts';
 import { newBuildId, prefixFor, submitBuild } from '../producer/submit.ts';
 import { cancelBuild } from './conduct/control.ts';
 import { withOwnPod } from './own-pod.ts';
+import { requireSecrets } from './secrets.ts';
 
 /** `specmill run` with no terminal. */
 export async function runToEnd(
@@ -33,8 +33,7 @@ export async function runToEnd(
     const id = newBuildId();
     const queuePrefix = prefixFor(store, id);
     const handedOver = queuePrefix === SHARED_PREFIX;
-    if (needsModel(prepared) && !handedOver) requireKey(settings);
-    if (prepared.options.pr && !handedOver) requireGitHubToken(settings.github);
+    if (!handedOver) requireSecrets(settings, needsOf(prepared));
     await submitBuild(store, prepared, { id, queuePrefix });
 
     const context = { settings, store, mirrors, log: pino({ level: 'silent' }) };

@@ -93,8 +93,15 @@ export async function prepareBuild(mirrors: Mirrors, request: BuildRequest): Pro
   };
 }
 
-export function needsModel({ plan, skips, options }: PreparedBuild): boolean {
-  return !options.external && plan.tasks.some(({ id, kind }) => kind === 'code' && !skips.has(id));
+/** The services that a build calls, each of which takes a secret. */
+export interface Needs {
+  model: boolean;
+  github: boolean;
+}
+
+export function needsOf({ plan, skips, options }: PreparedBuild): Needs {
+  const hasCode = plan.tasks.some(({ id, kind }) => kind === 'code' && !skips.has(id));
+  return { model: hasCode && !options.external, github: options.pr };
 }
 
 function readOptions(input: BuildOptionsInput): BuildOptions {
