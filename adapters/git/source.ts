@@ -23,6 +23,8 @@ export interface Repository {
   checkout: string | null;
 }
 
+export class NotInRepository extends Refusal {}
+
 const URL_FORM = /^(https?|ssh|git|file|git\+ssh|ssh\+git):\/\/[^-\s]|^(?!-)[^/:\s]+:(?!:|\/\/)\S/i;
 const REMEDY = 'Run Specmill inside a repository, name one with --repo, or create one with `git init`.';
 
@@ -102,10 +104,9 @@ async function locateFolder(cwd: string): Promise<Repository> {
   ];
   const { exitCode, stdout, stderr } = await tryGit(['rev-parse', ...facts], options);
   if (exitCode !== 0) {
-    const unknown = /not a git repository/.test(stderr);
-    throw new Refusal(
-      unknown ? `${cwd} is not in a git repository. ${REMEDY}` : `Git cannot open ${cwd}:\n${stderr.trim()}`,
-    );
+    if (/not a git repository/.test(stderr))
+      throw new NotInRepository(`${cwd} is not in a git repository. ${REMEDY}`);
+    throw new Refusal(`Git cannot open ${cwd}:\n${stderr.trim()}`);
   }
   const [format, inWorkTree, common = ''] = stdout.toString().split('\n');
   const origin = basename(common) === '.git' ? dirname(common) : common;

@@ -1,11 +1,11 @@
-import { locateRepository } from '../../adapters/git/source.ts';
-import { messageOf, UserError } from '../../core/errors.ts';
+import { locateRepository, NotInRepository } from '../../adapters/git/source.ts';
+import { UserError } from '../../core/errors.ts';
 
 /** The clone that the agent is in. The usual advice, to name one with --repo, does not hold for `task`. */
 export async function locateClone(): Promise<string> {
   const cwd = process.cwd();
   const { checkout, origin } = await locateRepository(undefined, cwd).catch((error: unknown) => {
-    if (!messageOf(error).includes('is not in a git repository')) throw error;
+    if (!(error instanceof NotInRepository)) throw error;
     throw new UserError(
       `${cwd} is not in a git repository. Work in a clone of the build's repository, and run this there.`,
     );
