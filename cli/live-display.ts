@@ -1,5 +1,6 @@
 import { createLogUpdate } from 'log-update';
 import { oneLine, truncate } from '../core/text.ts';
+import { formatHoldUp } from '../core/waiting.ts';
 import { activityOf, newsOf } from './event-text.ts';
 import type { Display } from './progress.ts';
 import { paint, tell, widthOf, wrap } from './terminal.ts';
@@ -41,7 +42,7 @@ export function liveDisplay(running: { id: string; title: string }[]): Display {
     update(footer, holdUps) {
       const width = widthOf(stderr);
       below = [
-        ...holdUps.map((sentence) => paint('yellow', wrap(sentence, { width }), stderr)),
+        ...holdUps.map((holdUp) => paint('yellow', wrap(formatHoldUp(holdUp), { width }), stderr)),
         paint('dim', footer, stderr),
       ];
       redraw();

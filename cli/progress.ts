@@ -1,11 +1,13 @@
 import type { BuildEvent } from '../core/event.ts';
 import { formatCost, formatDuration, oneLine } from '../core/text.ts';
+import type { HoldUp } from '../core/waiting.ts';
 import { getBuild } from '../db/builds.ts';
 import { followBuild } from '../db/follow.ts';
 import type { Store } from '../db/store.ts';
 import { countTasks, listTasks } from '../db/tasks.ts';
 import { readWaitingByKind } from '../db/waiting.ts';
 import { activityOf, newsOf } from './event-text.ts';
+import { holdUpTeller } from './hold-ups.ts';
 import { tell } from './terminal.ts';
 
 const LOOK_EVERY_MS = 1000;
@@ -13,7 +15,7 @@ const LOOK_EVERY_MS = 1000;
 export interface Display {
   show(events: BuildEvent[]): void;
   /** What events don't tell: the totals, and what holds the build up. */
-  update(footer: string, holdUps: string[]): void;
+  update(footer: string, holdUps: HoldUp[]): void;
   close(): void;
 }
 
@@ -60,7 +62,7 @@ async function look({ db }: Store, buildId: string, display: Display): Promise<v
 }
 
 function plainDisplay(): Display {
-  let told: string[] = [];
+  const tellHoldUps = holdUpTeller();
   return {
     show(events) {
       for (const event of events) {
@@ -72,12 +74,7 @@ function plainDisplay(): Display {
         if (line) tell(line);
       }
     },
-    update(_footer, holdUps) {
-      // A hold-up loses its "Next try at" as that time nears, which is no news.
-      for (const sentence of holdUps)
-        if (!told.some((earlier) => earlier.startsWith(sentence))) tell(sentence);
-      told = holdUps;
-    },
+    update: (_footer, holdUps) => tellHoldUps(holdUps),
     close() {},
   };
 }

@@ -3,9 +3,15 @@ import type { Stage } from './stage.ts';
 import type { AttemptState } from './task-step.ts';
 import { nameTasks } from './text.ts';
 
+/** Something that keeps a build from moving. */
+export interface HoldUp {
+  reason: string;
+  /** In milliseconds since the epoch. */
+  nextTry?: number;
+}
+
 export interface Waiting {
-  /** What keeps the build from moving. */
-  holdUps: string[];
+  holdUps: HoldUp[];
   /** What is being done. */
   work: string[];
 }
@@ -49,7 +55,12 @@ export function describeWaiting(facts: WaitingFacts, now = new Date()): Waiting 
   const stopping = facts.stopping
     ? [`Stopping once the finished changes have landed. ${facts.stopping}`]
     : [];
-  return { holdUps: [...missingWorkers(facts), ...stopping, ...pauses(facts, now)], work };
+  const lasting = [...missingWorkers(facts), ...stopping].map((reason) => ({ reason }));
+  return { holdUps: [...lasting, ...pauses(facts, now)], work };
+}
+
+export function formatHoldUp({ reason, nextTry }: HoldUp): string {
+  return nextTry ? `${reason} Next try at ${new Date(nextTry).toISOString().slice(11, 19)} UTC.` : reason;
 }
 
 function missingWorkers({
@@ -77,13 +88,12 @@ function missingWorkers({
     .map((stage) => `No live worker for ${stage}. Start one with \`specmill worker --stage ${stage}\`.`);
 }
 
-function pauses({ leases }: WaitingFacts, now: Date): string[] {
+function pauses({ leases }: WaitingFacts, now: Date): HoldUp[] {
   const byReason = groupBy(leases, ({ waitReason }) => waitReason);
   return [...byReason].flatMap(([reason, waiting]) => {
     if (!reason) return [];
     const until = Math.min(...waiting.map(({ waitUntil }) => waitUntil?.getTime() ?? 0));
     const sentence = reason.replace(/\.?$/, '.');
-    if (until - now.getTime() < BRIEF_MS) return sentence;
-    return `${sentence} Next try at ${new Date(until).toISOString().slice(11, 19)} UTC.`;
+    return { reason: sentence, ...(until - now.getTime() >= BRIEF_MS && { nextTry: until }) };
   });
 }

@@ -1,7 +1,7 @@
 import { SHARED_PREFIX } from '../adapters/queue/queues.ts';
 import { isActive } from '../core/build.ts';
 import { LIVE_STATES } from '../core/task-step.ts';
-import { describeWaiting, type Waiting } from '../core/waiting.ts';
+import { describeWaiting, formatHoldUp, type Waiting } from '../core/waiting.ts';
 import { listAttemptsIn } from './attempts.ts';
 import { getBuild } from './builds.ts';
 import { listLeases } from './leases.ts';
@@ -11,7 +11,7 @@ import { listLiveWorkers } from './workers.ts';
 /** What a build is waiting for, in words. Nothing once it has ended. */
 export async function readWaiting(db: Db, buildId: string): Promise<string[]> {
   const { holdUps, work } = await readWaitingByKind(db, buildId);
-  return [...holdUps, ...work];
+  return [...holdUps.map(formatHoldUp), ...work];
 }
 
 export async function readWaitingByKind(db: Db, buildId: string): Promise<Waiting> {

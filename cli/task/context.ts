@@ -3,8 +3,8 @@ import { oneLine } from '../../core/text.ts';
 import type { BuildRow } from '../../db/schema/builds.ts';
 import type { Store } from '../../db/store.ts';
 import { chooseBuild } from '../../processors/external/board.ts';
+import { holdUpTeller } from '../hold-ups.ts';
 import { type Session, withSession } from '../session.ts';
-import { tell } from '../terminal.ts';
 
 export interface TaskFlags {
   build?: string;
@@ -46,11 +46,10 @@ export function requireAgent(flags: TaskFlags): string {
 
 /** For a command that waits: says what keeps the build from moving, each thing once. */
 export function watchHoldUps({ store, build }: TaskContext): () => Promise<void> {
-  let told: string[] = [];
+  const tellHoldUps = holdUpTeller();
   return async () => {
     const { holdUps } = await (await import('../../db/waiting.ts')).readWaitingByKind(store.db, build.id);
-    for (const holdUp of holdUps) if (!told.includes(holdUp)) tell(holdUp);
-    told = holdUps;
+    tellHoldUps(holdUps);
   };
 }
 

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { buildSummarySchema, taskStatusSchema } from '../../core/build.ts';
 import { groupBy } from '../../core/collections.ts';
+import { formatHoldUp } from '../../core/waiting.ts';
 import { getBuild } from '../../db/builds.ts';
 import { readSummary } from '../../db/report.ts';
 import type { BuildRow } from '../../db/schema/builds.ts';
@@ -53,7 +54,7 @@ export async function readProgress({ store, queuePrefix }: Context, buildId: str
   return {
     seq: row.eventSeq,
     build,
-    waiting,
+    waiting: { ...waiting, holdUps: waiting.holdUps.map(formatHoldUp) },
     flowPath: findFlowPath(row, queuePrefix),
     earlierFlowPaths,
     tasks: tasks.map(({ rank: _rank, endedAt: _endedAt, ...shown }) => shown),
