@@ -6,6 +6,7 @@ import { isOneFile } from './paths.ts';
 import { isGenerator, isScript, isVerifier, obstacleTo, quoteArgument, withoutPager } from './shell.ts';
 import { type Source, warnAt } from './source.ts';
 import { chooseKind } from './task-kind.ts';
+import type { Unchecked } from './unchecked.ts';
 
 const MEANT_TO_FAIL =
   /\bexpect(?:ed)?:? \W{0,4}(?:(?:the|all|both|new|\d+|tests?|to|it|they|should|will|still|an?) ){0,4}(?:fail(?!s? (?:if|when|unless)\b)|red\b|(?:compil\w+|build|import|type) ?(?:error|fail))|\b(?:should|must|will|to|they|it|tests?) (?:all |still )?fails?\b(?! (?:if|when|on|without)\b)|\b(?:verify|confirm|watch|see)(?: \w+){0,2} (?:red|fail(?:s|ure)?)\b|\(red\)|\bexpect (?:some |type )?errors\b|Expected: \W{0,4}(?:(?:some|[1-9]\d*|type) )?(?!no)[a-z]{0,30}errors?(?::| in | about | for | because |\W*$| Expected)|Expected: .{0,20}(?:失敗|失败|실패)/i;
@@ -14,13 +15,17 @@ const IMPLEMENTS =
   /\b(?:implement|pass|green)|^step \d+\W{1,3}(?:write|add|create|update|fix)\b(?!.{0,200}\btests?\b)/i;
 
 /** Sorts a draft's commands into checks, generators and mere criteria, and decides what kind of task it is. */
-export function finishTask(source: Source, draft: Draft, dependsOn: string[]): Task {
+export function finishTask(
+  source: Source,
+  draft: Draft,
+  dependsOn: string[],
+): { task: Task; unchecked: Unchecked | null } {
   const files = settleFiles(draft);
   const checks = new Map<string, Check>();
   const commands = new Set<string>();
   const criteria = [...draft.criteria];
   const red = new Set<string>();
-  const passedOver: Run[] = [];
+  let passedOver: Run | undefined;
 
   const outside = files.find(({ path, action }) => action && /^(?:[/~]|[A-Z]:|\.\.\/)/.test(path));
   if (outside && !draft.done) {
@@ -49,10 +54,9 @@ export function finishTask(source: Source, draft: Draft, dependsOn: string[]): T
         else checks.set(command, { command, expected: run.expected });
       }
     } else if (run.labelled && !isMeantToFail(run)) {
-      passedOver.push(run);
+      passedOver = run;
     }
   }
-  if (checks.size === 0 && !draft.done) warnOfNoCheck(source, passedOver.at(-1));
 
   const { id, title, done, optional, steps, requirements, gotchas, priority, role, phase, text, line } =
     draft;
@@ -67,17 +71,10 @@ export function finishTask(source: Source, draft: Draft, dependsOn: string[]): T
   const kind = draft.kind ?? chooseKind(task, draft.mentioned);
   const named = new Set(files.map(({ path }) => path));
   const mentioned = kind === 'code' ? [...new Set(draft.mentioned)].filter((path) => !named.has(path)) : [];
-  return { ...task, kind, files: [...files, ...mentioned.map((path) => ({ path, action: null }))] };
-}
-
-function warnOfNoCheck(source: Source, run: Run | undefined): void {
-  if (!run) return;
-  const cause = 'is not a known test runner, compiler or linter, so the task has no check of its own.';
-  warnAt(
-    source,
-    run.line,
-    `\`${truncate(run.command, 60)}\` ${cause} To make it one, label it "Validation:".`,
-  );
+  return {
+    task: { ...task, kind, files: [...files, ...mentioned.map((path) => ({ path, action: null }))] },
+    unchecked: passedOver && checks.size === 0 && !done ? { id, run: passedOver } : null,
+  };
 }
 
 function isRunForItsChanges({ command, declared, writes, expected }: Run, draft: Draft): boolean {

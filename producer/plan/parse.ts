@@ -13,6 +13,7 @@ import { readDialect } from './read-dialect.ts';
 import type { Reader } from './set-field.ts';
 import { MAX_SPEC_BYTES, refusalAt, type Source, tooLarge, warnAt } from './source.ts';
 import { readStatedOrder } from './stated-order.ts';
+import { warnOfUnchecked } from './unchecked.ts';
 
 export interface ParseOptions {
   path?: string;
@@ -48,7 +49,12 @@ export function parsePlan(text: string, options: ParseOptions = {}): Plan {
     reading.sequence?.flatMap((index) => stated[index] ?? []) ?? stated,
     dialect.order,
   );
-  const tasks = drafts.map((draft) => finishTask(reader, draft, order.get(draft.id) ?? []));
+  const finished = drafts.map((draft) => finishTask(reader, draft, order.get(draft.id) ?? []));
+  const tasks = finished.map(({ task }) => task);
+  warnOfUnchecked(
+    reader,
+    finished.flatMap(({ unchecked }) => unchecked ?? []),
+  );
   const { warnings } = reader;
   const unshown = warnings.splice(MAX_WARNINGS).length;
   if (unshown > 0) warnings.push(`${reader.path}: ${plural(unshown, 'more warning')} not shown.`);

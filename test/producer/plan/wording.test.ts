@@ -85,6 +85,15 @@ describe('commands', () => {
     expect(checksOf('Validation: `grep -q good a.txt`')).toEqual(['grep -q good a.txt']);
   });
 
+  it('gives one warning for all the tasks whose Run lines are no check', () => {
+    const spec = ['ls a', 'node -c b.js', 'ls c', 'ls d'].map(
+      (run, at) => `### Task ${at + 1}: Do\nRun: \`${run}\``,
+    );
+    const { warnings, tasks } = parsePlan(spec.join('\n'));
+    expect(warnings).toEqual([expect.stringMatching(/^spec:2: `ls a` .* in Tasks 3 and 4\.$/)]);
+    expect(tasks[1].checks).toEqual([{ command: 'node -c b.js', expected: null }]);
+  });
+
   it('reads a file after an action in capitals, but not a route', () => {
     expect(taskOf('CREATE `a.txt`', '- UPDATE `src/b.ts`', 'DELETE `/api/c.json`').files).toEqual([
       { path: 'a.txt', action: 'CREATE' },
