@@ -59,7 +59,7 @@ function facts({
   return [
     repo === NO_REPOSITORY
       ? 'Branch: none, as the code came with the request'
-      : plain(`Branch: ${branch} ${tip}`),
+      : wrap(`${branch} ${tip}`, { first: 'Branch: ', indent: '        ' }),
     ...(pullRequestUrl ? [plain(`Pull request: ${pullRequestUrl}`)] : []),
     `Cost: ${formatCost(costUsd)}${budget} (${count(input)} tokens in, ${count(usage.outputTokens)} out)`,
   ];

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { newsOf } from '../../cli/event-text.ts';
 import { formatSummary } from '../../cli/summary.ts';
 import { NO_REPOSITORY } from '../../core/modification.ts';
+import { branchOf } from '../../core/names.ts';
 import { readBuild } from '../../db/report.ts';
 import { readWaiting } from '../../db/waiting.ts';
 import { seedBuild } from '../dashboards/seed.ts';
@@ -26,6 +27,14 @@ test('a build with no repository has no branch to show or merge', async () => {
 
   expect(summary).toContain('specmill checkout sent');
   expect(summary).not.toMatch(/specmill\/sent|git /);
+});
+
+test('the longest branch that a title gives fits 80 columns', async () => {
+  const { db } = await openTestStore(oneBackend);
+  const branch = branchOf('A very long title '.repeat(9), {});
+  await seedBuild(db, 'long', [{ tries: ['landed'] }], { branch, headCommit: 'a'.repeat(40) });
+
+  expect(formatSummary(await readBuild(db, 'long'), [])).toContain(`Branch: ${branch} at\n        aaaaaaa\n`);
 });
 
 test('a task that was added and came to nothing is accounted for', () => {
