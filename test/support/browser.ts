@@ -2,13 +2,14 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { type BrowserContextOptions, chromium } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
+import { testsEverything } from './everything.ts';
 
 export const chromiumPath = (process.env.PATH ?? '')
   .split(delimiter)
   .flatMap((folder) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)))
   .find(existsSync);
 
-if (process.env.SPECMILL_TEST_EVERYTHING === '1' && !chromiumPath) {
+if (testsEverything && !chromiumPath) {
   throw new Error('SPECMILL_TEST_EVERYTHING=1 needs chromium on PATH.');
 }
 

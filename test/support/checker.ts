@@ -16,13 +16,11 @@ import type { Store } from '../../db/store.ts';
 import { listWarnings } from '../../db/warnings.ts';
 import { openChecker } from '../../processors/validate/checker.ts';
 import type { CheckRequest } from '../../processors/validate/request.ts';
+import { testsEverything } from './everything.ts';
 import type { Repo } from './repo.ts';
 import { createTestEnv, oneBackend } from './store.ts';
 
-const everything = process.env.SPECMILL_TEST_EVERYTHING === '1';
-
-/** True under SPECMILL_TEST_EVERYTHING, so that a missing tool fails the test instead of skipping it. */
-export const has = (program: string) => everything || findProgram(program, process.env) !== undefined;
+export const has = (program: string) => testsEverything || findProgram(program, process.env) !== undefined;
 
 /** Gives a file's tests a real checker over one store. */
 export function useChecker() {

@@ -1,7 +1,7 @@
 import { findBubblewrap } from '../../adapters/sandbox/bubblewrap.ts';
+import { testsEverything } from './everything.ts';
 
-export const hasSandbox =
-  process.env.SPECMILL_TEST_EVERYTHING === '1' || 'program' in (await findBubblewrap(process.env));
+export const hasSandbox = testsEverything || 'program' in (await findBubblewrap(process.env));
 
 /** Leaves out the warning that every build gets on a machine with no sandbox. */
 export function ownWarnings(warnings: string[]): string[] {

@@ -4,6 +4,7 @@ import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { testsEverything } from './everything.ts';
 
 /** A server of a test's own, on a loopback port that it keeps across restarts. */
 export interface PrivateServer {
@@ -20,7 +21,7 @@ const version = existsSync(DEBIAN) ? readdirSync(DEBIAN).sort().at(-1) : undefin
 const postgresTool = (name: string) => (version ? join(DEBIAN, version, 'bin', name) : name);
 
 export const canStartServers =
-  process.env.SPECMILL_TEST_EVERYTHING === '1' ||
+  testsEverything ||
   ['redis-server', postgresTool('initdb')].every((tool) => spawnSync(tool, ['--version']).status === 0);
 
 export async function findFreePort(): Promise<number> {

@@ -5,6 +5,7 @@ import { onTestFinished } from 'vitest';
 import { readSettings } from '../../core/settings.ts';
 import { openStore } from '../../db/open-store.ts';
 import type { Store, StoreRole } from '../../db/store.ts';
+import { testsEverything } from './everything.ts';
 
 export type Backend = 'embedded' | 'servers';
 
@@ -15,7 +16,7 @@ export interface TestEnv {
 
 const { SPECMILL_TEST_REDIS_URL: redisUrl, SPECMILL_TEST_DATABASE_URL: databaseUrl } = process.env;
 
-if (process.env.SPECMILL_TEST_EVERYTHING === '1' && !(redisUrl && databaseUrl)) {
+if (testsEverything && !(redisUrl && databaseUrl)) {
   throw new Error('SPECMILL_TEST_EVERYTHING=1 needs SPECMILL_TEST_REDIS_URL and SPECMILL_TEST_DATABASE_URL.');
 }
 

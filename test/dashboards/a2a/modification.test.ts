@@ -2,9 +2,10 @@ import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { readStats } from '../../../db/stats.ts';
 import { httpError, says, stoppedBy, writes } from '../../stand-ins/model/replies.ts';
+import { testsEverything } from '../../support/everything.ts';
 import { CODE, LEGO, MODIFY, openAgent } from './agent.ts';
 
-const lacksPython = spawnSync('python3', ['-V']).status !== 0 && process.env.SPECMILL_TEST_EVERYTHING !== '1';
+const lacksPython = !testsEverything && spawnSync('python3', ['-V']).status !== 0;
 
 const NOT_POSSIBLE = 'Modification not possible. Try rephrasing or use regenerate.\n\n';
 const INVALID = 'Code modification failed validation. Using original code.\n\n';

@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
+import { testsEverything } from '../../support/everything.ts';
 import { createRepo } from '../../support/repo.ts';
 
 /** With this project's compiler, and the system's Python ahead of any other. */
@@ -14,8 +15,7 @@ export const PATH = [
 ].join(':');
 
 export const hasPytest =
-  process.env.SPECMILL_TEST_EVERYTHING === '1' ||
-  spawnSync('python3', ['-c', 'import pytest'], { env: { PATH } }).status === 0;
+  testsEverything || spawnSync('python3', ['-c', 'import pytest'], { env: { PATH } }).status === 0;
 
 /** A TypeScript project whose one dependency is a tarball in the repository. It has no .gitignore. */
 export async function createTypeScriptProject() {
