@@ -2,52 +2,52 @@ import type { Failure } from './failure.ts';
 import { type CheckedCandidate, type Ledger, ruleOn } from './ledger.ts';
 
 /** A candidate on the train. One that changes nothing has its parent as its commit. */
-export interface Car {
+export interface Candidate {
   commit: string;
   parent: string;
   /** Null while its checks run. */
   checked: CheckedCandidate | null;
 }
 
-export interface TrainDecision<C extends Car> {
+export interface TrainDecision<C extends Candidate> {
   /** In order, each with the ledger as it stands after that commit. */
-  land: { car: C; ledger: Ledger; unverified: string | null }[];
-  blame: { car: C; failure: Failure }[];
+  land: { candidate: C; ledger: Ledger; unverified: string | null }[];
+  blame: { candidate: C; failure: Failure }[];
   restack: C[];
-  /** The cars that a new candidate has ahead of it. */
+  /** The candidates that a new candidate has ahead of it. */
   line: C[];
   /** The commit that a new candidate goes on. */
   tail: string;
 }
 
-/** Decides who lands, who is blamed and who is restacked. `cars` are in the order that they joined. */
-export function decideTrain<C extends Car>(
+/** Decides who lands, who is blamed and who is restacked. `candidates` are in the order that they joined. */
+export function decideTrain<C extends Candidate>(
   branch: { tip: string; ledger: Ledger | null },
-  cars: readonly C[],
+  candidates: readonly C[],
 ): TrainDecision<C> {
   const decision: TrainDecision<C> = { land: [], blame: [], restack: [], line: [], tail: branch.tip };
   let ledger = branch.ledger;
   let allAheadPassed = true;
 
-  for (const car of cars) {
-    if (car.parent !== decision.tail) {
-      decision.restack.push(car);
+  for (const candidate of candidates) {
+    if (candidate.parent !== decision.tail) {
+      decision.restack.push(candidate);
       continue;
     }
-    const ruling = car.checked ? ruleOn(car.checked, ledger) : ({ type: 'pending' } as const);
+    const ruling = candidate.checked ? ruleOn(candidate.checked, ledger) : ({ type: 'pending' } as const);
     if (ruling.type === 'failed') {
       // With anything unlanded beneath it, the fault may be another's.
-      if (car.parent === branch.tip) decision.blame.push({ car, failure: ruling.failure });
+      if (candidate.parent === branch.tip) decision.blame.push({ candidate, failure: ruling.failure });
       continue;
     }
     if (ruling.type === 'passed') {
       ledger = ruling.ledger;
-      if (allAheadPassed) decision.land.push({ car, ledger, unverified: ruling.unverified });
+      if (allAheadPassed) decision.land.push({ candidate, ledger, unverified: ruling.unverified });
     } else {
       allAheadPassed = false;
     }
-    decision.line.push(car);
-    decision.tail = car.commit;
+    decision.line.push(candidate);
+    decision.tail = candidate.commit;
   }
   return decision;
 }

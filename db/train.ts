@@ -1,12 +1,12 @@
 import { and, eq, sql } from 'drizzle-orm';
-import type { Car } from '../core/train.ts';
+import type { Candidate } from '../core/train.ts';
 import { param, prepared, preparedByFields } from './prepared.ts';
 import { checkpoints } from './schema/builds.ts';
 import { attempts, type TaskRow, tasks } from './schema/tasks.ts';
 import { type CandidateRow, candidates } from './schema/train.ts';
 import type { Db } from './store.ts';
 
-export interface TrainCar extends Car {
+export interface TrainCandidate extends Candidate {
   id: number;
   paths: string[];
   task: TaskRow;
@@ -43,7 +43,7 @@ const updateRow = preparedByFields((db, fields) =>
 const insertCheckpointRow = preparedByFields((db, checkpoint) => db.insert(checkpoints).values(checkpoint));
 
 /** The candidates on a build's train, in order. */
-export async function readTrain(db: Db, buildId: string): Promise<TrainCar[]> {
+export async function readTrain(db: Db, buildId: string): Promise<TrainCandidate[]> {
   const rows = await selectTrain(db, { buildId });
   return rows.map(({ candidate: { id, commit, parent, paths, verdicts, projectChecks }, task, attempt }) => ({
     id,

@@ -5,7 +5,7 @@ import { type BuildTx, withBuild } from '../../db/build-tx.ts';
 import { PUSH_WORK, revokeTaskLeases } from '../../db/leases.ts';
 import type { BuildRow } from '../../db/schema/builds.ts';
 import type { Store } from '../../db/store.ts';
-import { readTrain, type TrainCar, updateCandidate } from '../../db/train.ts';
+import { readTrain, type TrainCandidate, updateCandidate } from '../../db/train.ts';
 import { buildJob, type Errand, errandNode, gateJob, taskJob } from '../../producer/jobs.ts';
 import { admitTasks } from './admit.ts';
 import { failAttempt } from './attempts.ts';
@@ -44,15 +44,15 @@ export async function advanceBuild(
   return { build, push };
 }
 
-/** What the train decides with the given cars on it. */
+/** What the train decides with the given candidates on it. */
 export function decide(
   { headCommit, ledger }: Pick<BuildRow, 'headCommit' | 'ledger'>,
-  cars: readonly TrainCar[],
+  candidates: readonly TrainCandidate[],
 ) {
-  return decideTrain({ tip: headCommit, ledger }, cars);
+  return decideTrain({ tip: headCommit, ledger }, candidates);
 }
 
-export async function restack(tx: BuildTx, { id, task, attempt }: TrainCar): Promise<void> {
+export async function restack(tx: BuildTx, { id, task, attempt }: TrainCandidate): Promise<void> {
   await updateCandidate(tx.db, id, { state: 'restacked' });
   await updateAttempt(tx.db, attempt.id, { state: 'writing', round: attempt.round + 1, amendments: 0 });
   await revokeTaskLeases(tx.db, tx.build.id, task.key);
@@ -68,15 +68,15 @@ async function advance(tx: BuildTx): Promise<string | null> {
   }
   if (tx.build.unsynced) return 'sync';
 
-  const [cars, conflicted] = await Promise.all([
+  const [candidates, conflicted] = await Promise.all([
     readTrain(tx.db, tx.build.id),
     listAttemptsIn(tx.db, tx.build.id, ['conflicted']),
   ]);
-  const decision = decide(tx.build, cars);
-  for (const car of decision.restack) await restack(tx, car);
-  for (const { car, failure } of decision.blame) {
-    await updateCandidate(tx.db, car.id, { state: 'blamed' });
-    await failAttempt(tx, car.task, car.attempt, failure);
+  const decision = decide(tx.build, candidates);
+  for (const candidate of decision.restack) await restack(tx, candidate);
+  for (const { candidate, failure } of decision.blame) {
+    await updateCandidate(tx.db, candidate.id, { state: 'blamed' });
+    await failAttempt(tx, candidate.task, candidate.attempt, failure);
   }
   for (const attempt of conflicted) {
     if (!decision.line.some(({ id }) => id === attempt.conflictsWith)) await releaseConflict(tx, attempt);
@@ -86,7 +86,7 @@ async function advance(tx: BuildTx): Promise<string | null> {
   else await stopOnceDrained(tx, tx.build.error);
 
   const next = decision.land[0];
-  return next ? String(next.car.id) : null;
+  return next ? String(next.candidate.id) : null;
 }
 
 async function releaseConflict(

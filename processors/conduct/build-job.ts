@@ -30,14 +30,14 @@ export async function runBuildJob(pod: Pod, held: HeldJob): Promise<void> {
     const tasksRemain = () => hasUnsettledTasks(pod.db, buildId);
     if (await tasksRemain()) await park(held, tasksRemain);
 
-    const step = await nextStep(pod.db, build);
+    const step = await nextBuildStep(pod.db, build);
     if (step === 'end') await finish(pod, build);
     else if (step === 'judge') await applyJudgement(pod.store, build);
     else await runChild(held, (take) => errandNode(build, step, `end${take}`));
   }
 }
 
-async function nextStep(db: Db, build: BuildRow): Promise<Errand | 'judge' | 'end'> {
+async function nextBuildStep(db: Db, build: BuildRow): Promise<Errand | 'judge' | 'end'> {
   if (build.unsynced) return PUSH;
   if (build.ledger === null) return BASELINE;
   const landedAny = (await countTasks(db, build.id)).completed > 0;

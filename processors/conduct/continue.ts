@@ -98,7 +98,7 @@ async function replaceRules(tx: BuildTx, { config, options }: PreparedBuild): Pr
   if (!isDeepStrictEqual(config.check, tx.build.config.check)) tx.update({ ledger: null });
   // Verdicts reached under other rules say nothing under these.
   if (!isDeepStrictEqual(config, tx.build.config)) {
-    for (const car of await readTrain(tx.db, tx.build.id)) await restack(tx, car);
+    for (const candidate of await readTrain(tx.db, tx.build.id)) await restack(tx, candidate);
   }
   tx.update({ config, options });
 }

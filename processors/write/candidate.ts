@@ -9,7 +9,7 @@ import { getBuild } from '../../db/builds.ts';
 import { findModification } from '../../db/modifications.ts';
 import { insertPack } from '../../db/packs.ts';
 import { listTasks, phaseGoesOn } from '../../db/tasks.ts';
-import { insertCandidate, readTrain, type TrainCar } from '../../db/train.ts';
+import { insertCandidate, readTrain, type TrainCandidate } from '../../db/train.ts';
 import { warn } from '../../db/warnings.ts';
 import { projectCommands } from '../../producer/detect-checks.ts';
 import { decide } from '../conduct/advance.ts';
@@ -62,8 +62,11 @@ export async function writeCandidate(job: AttemptJob): Promise<void> {
 
 async function joinTrain(job: AttemptJob, change: Change, warnings: string[]): Promise<void> {
   const { pod, task, attempt } = job;
-  const [build, cars] = await Promise.all([getBuild(pod.db, job.build.id), readTrain(pod.db, job.build.id)]);
-  const { tail, line } = decide(build, cars);
+  const [build, candidates] = await Promise.all([
+    getBuild(pod.db, job.build.id),
+    readTrain(pod.db, job.build.id),
+  ]);
+  const { tail, line } = decide(build, candidates);
   const mirror = await job.mirrorWith(tail, attempt.amendedChange?.base ?? tail);
 
   // What commands wrote can be written again, so it is given up rather than allowed to conflict.
@@ -72,14 +75,14 @@ async function joinTrain(job: AttemptJob, change: Change, warnings: string[]): P
   const merged = amended ? withAmendment : await mirror.rebase(change, tail);
   if (merged.conflicts.length > 0) {
     const paths = merged.conflicts.map(({ path }) => path);
-    const other = line.findLast((car) => car.paths.some((path) => paths.includes(path)));
+    const other = line.findLast((candidate) => candidate.paths.some((path) => paths.includes(path)));
     const withTip = other ? [] : (await mirror.rebase(change, build.headCommit)).conflicts;
     const waitFor = other ?? (withTip.length === 0 ? line.at(-1) : undefined);
     if (waitFor) return waitForCandidate(job, waitFor, paths);
     return reject(job, mirror, change, conflictFailure(withTip.length > 0 ? withTip : merged.conflicts));
   }
 
-  const { commit, tree, paths, pack, diff } = await commitChange(job, mirror, merged.change);
+  const { commit, tree, paths, pack, diff } = await writeCommit(job, mirror, merged.change);
   await job.handOn(async (tx) => {
     const now = decide(tx.build, await readTrain(tx.db, build.id));
     if (now.tail !== tail) throw new TailMoved();
@@ -104,7 +107,7 @@ async function joinTrain(job: AttemptJob, change: Change, warnings: string[]): P
   });
 }
 
-async function commitChange({ build, task, attempt }: AttemptJob, mirror: Mirror, change: Change) {
+async function writeCommit({ build, task, attempt }: AttemptJob, mirror: Mirror, change: Change) {
   // The scope comes from the first path, which should be one that the task is about.
   const isDeclared = (path: string) => Number(task.paths.includes(path));
   const paths = change.files.map(({ path }) => path).sort((a, b) => isDeclared(b) - isDeclared(a));
@@ -120,7 +123,7 @@ async function commitChange({ build, task, attempt }: AttemptJob, mirror: Mirror
 async function runsProjectChecks(
   tx: BuildTx,
   { task }: AttemptJob,
-  ahead: readonly TrainCar[],
+  ahead: readonly TrainCandidate[],
 ): Promise<boolean> {
   const { checkAt } = tx.build.config;
   if (checkAt === 'task' || task.origin !== 'plan' || task.definition.kind === 'check') return true;
@@ -129,12 +132,12 @@ async function runsProjectChecks(
     !(await phaseGoesOn(
       tx.db,
       task,
-      ahead.map((car) => car.task.key),
+      ahead.map((candidate) => candidate.task.key),
     ))
   );
 }
 
-function waitForCandidate(job: AttemptJob, other: TrainCar, paths: string[]): Promise<void> {
+function waitForCandidate(job: AttemptJob, other: TrainCandidate, paths: string[]): Promise<void> {
   const { task, attempt } = job;
   return job.conclude(async (tx) => {
     await updateAttempt(tx.db, attempt.id, { state: 'conflicted', conflictsWith: other.id });
@@ -146,7 +149,7 @@ function waitForCandidate(job: AttemptJob, other: TrainCar, paths: string[]): Pr
 async function reject(job: AttemptJob, mirror: Mirror, change: Change, failure: Failure): Promise<void> {
   const { task, attempt } = job;
   // Git itself refuses some of the paths that a change can be rejected for.
-  const diff = await commitChange(job, mirror, change).then(
+  const diff = await writeCommit(job, mirror, change).then(
     (written) => written.diff,
     () => null,
   );

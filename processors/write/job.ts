@@ -1,7 +1,7 @@
 import type { Pod, Pool } from '../stage-run.ts';
 import { writeCandidate } from './candidate.ts';
 import { awaitPullRequest, startOutbox } from './delivery/outbox.ts';
-import { pushBranch } from './push.ts';
+import { landCandidates } from './push.ts';
 import { squashBuild } from './squash.ts';
 
 export function openWritePool(pod: Pod): Pool {
@@ -16,7 +16,7 @@ export function openWritePool(pod: Pod): Pool {
 
   return {
     attempt: (job) => inTurn(job.build.id, () => writeCandidate(job)),
-    errands: { push: pushBranch, squash: squashBuild, deliver: awaitPullRequest },
+    errands: { push: landCandidates, squash: squashBuild, deliver: awaitPullRequest },
     close: startOutbox(pod),
   };
 }

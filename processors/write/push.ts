@@ -4,23 +4,23 @@ import { NO_REPOSITORY } from '../../core/modification.ts';
 import type { TrainDecision } from '../../core/train.ts';
 import { updateAttempt } from '../../db/attempts.ts';
 import type { BuildTx } from '../../db/build-tx.ts';
-import { insertCheckpoint, readTrain, type TrainCar, updateCandidate } from '../../db/train.ts';
+import { insertCheckpoint, readTrain, type TrainCandidate, updateCandidate } from '../../db/train.ts';
 import { decide } from '../conduct/advance.ts';
 import { settleTask } from '../conduct/settle.ts';
 import type { StageJob } from '../stage-run.ts';
 import { branchIsForeign, branchWasRewritten, followBranch, pullReviewersCommits } from './others.ts';
 import { lookAtBranch } from './squash.ts';
 
-type Landing = TrainDecision<TrainCar>['land'][number];
+type Landing = TrainDecision<TrainCandidate>['land'][number];
 
 /**
  * Moves the branch to the last candidate that may land, and only then records the landings. If the
  * process dies in between, the next push finds the commits on the branch and records them.
  */
-export async function pushBranch(job: StageJob): Promise<void> {
+export async function landCandidates(job: StageJob): Promise<void> {
   const { build } = job;
   const { land } = decide(build, await readTrain(job.pod.db, build.id));
-  const target = land.at(-1)?.car.commit ?? build.headCommit;
+  const target = land.at(-1)?.candidate.commit ?? build.headCommit;
   if (land.length === 0 && !build.unsynced) return;
   if (build.unsynced) await pullReviewersCommits(job);
   if (build.options.squash || build.repo === NO_REPOSITORY) return landPrivately(job, land);
@@ -88,10 +88,10 @@ async function findOnBranch(
 ): Promise<Landing[]> {
   const found: Landing[] = [];
   for (const landing of land) {
-    if (!(await mirror.isAncestor(landing.car.commit, tip))) break;
+    if (!(await mirror.isAncestor(landing.candidate.commit, tip))) break;
     found.push(landing);
   }
-  if (build.pushedCommit === null && !found.some(({ car }) => car.paths.length > 0)) {
+  if (build.pushedCommit === null && !found.some(({ candidate }) => candidate.paths.length > 0)) {
     throw branchIsForeign(build.branch);
   }
   if (!(await mirror.isAncestor(build.headCommit, tip))) {
@@ -100,16 +100,16 @@ async function findOnBranch(
   return found;
 }
 
-async function recordLanding(tx: BuildTx, { car, ledger, unverified }: Landing): Promise<void> {
-  const { task, commit } = car;
+async function recordLanding(tx: BuildTx, { candidate, ledger, unverified }: Landing): Promise<void> {
+  const { task, commit } = candidate;
   await Promise.all([
-    updateCandidate(tx.db, car.id, { state: 'landed' }),
-    updateAttempt(tx.db, car.attempt.id, { state: 'landed', endedAt: new Date() }),
+    updateCandidate(tx.db, candidate.id, { state: 'landed' }),
+    updateAttempt(tx.db, candidate.attempt.id, { state: 'landed', endedAt: new Date() }),
     insertCheckpoint(tx.db, { buildId: tx.build.id, commit, taskId: task.taskId }),
   ]);
   await settleTask(tx, task, {
     status: 'completed',
-    commit: commit === car.parent ? null : commit,
+    commit: commit === candidate.parent ? null : commit,
     verified: unverified === null,
     note: unverified,
   });

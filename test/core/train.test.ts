@@ -29,42 +29,49 @@ test('under any order of events, only green commits land and only the guilty are
     fc.property(badSets, fc.infiniteStream(fc.nat()), (bad, choices) => {
       const isGreen = (commit: string) => !bad.some((set) => set.every((member) => commit.includes(member)));
       let tip = '';
-      let cars: any[] = [];
+      let candidates: any[] = [];
       const waiting = new Set(TASKS);
       const blamed: string[] = [];
 
-      for (let step = 0; waiting.size > 0 || cars.length > 0; step++) {
+      for (let step = 0; waiting.size > 0 || candidates.length > 0; step++) {
         expect(step).toBeLessThan(2000);
-        const decision = decideTrain({ tip, ledger }, cars);
-        for (const { car } of decision.blame) {
-          expect(car.parent).toBe(tip);
-          expect(isGreen(tip + car.task)).toBe(false);
-          blamed.push(car.task);
+        const decision = decideTrain({ tip, ledger }, candidates);
+        for (const { candidate } of decision.blame) {
+          expect(candidate.parent).toBe(tip);
+          expect(isGreen(tip + candidate.task)).toBe(false);
+          blamed.push(candidate.task);
         }
-        for (const car of decision.restack) waiting.add(car.task);
-        const gone = new Set([...decision.restack, ...decision.blame.map(({ car }) => car)]);
-        cars = cars.filter((car) => !gone.has(car));
+        for (const candidate of decision.restack) waiting.add(candidate.task);
+        const gone = new Set([...decision.restack, ...decision.blame.map(({ candidate }) => candidate)]);
+        candidates = candidates.filter((candidate) => !gone.has(candidate));
 
         const push = () => {
-          for (const { car } of decision.land) {
-            expect(car.parent).toBe(tip);
-            expect(car.checked).not.toBeNull();
-            expect(isGreen(car.commit)).toBe(true);
-            tip = car.commit;
-            cars = cars.filter((other) => other !== car);
+          for (const { candidate } of decision.land) {
+            expect(candidate.parent).toBe(tip);
+            expect(candidate.checked).not.toBeNull();
+            expect(isGreen(candidate.commit)).toBe(true);
+            tip = candidate.commit;
+            candidates = candidates.filter((other) => other !== candidate);
           }
         };
         const moves = [
           ...[...waiting].map((name) => () => {
             waiting.delete(name);
-            cars.push({ task: name, parent: decision.tail, commit: decision.tail + name, checked: null });
+            candidates.push({
+              task: name,
+              parent: decision.tail,
+              commit: decision.tail + name,
+              checked: null,
+            });
           }),
-          ...cars
-            .filter((car) => !car.checked)
-            .map((car) => () => Object.assign(car, { checked: checked(isGreen(car.commit)) })),
+          ...candidates
+            .filter((candidate) => !candidate.checked)
+            .map(
+              (candidate) => () => Object.assign(candidate, { checked: checked(isGreen(candidate.commit)) }),
+            ),
           ...(decision.land.length > 0 ? [push] : []),
         ];
-        if (moves.length === 0) expect(cars, 'the train is stuck').toEqual([]);
+        if (moves.length === 0) expect(candidates, 'the train is stuck').toEqual([]);
         else moves[choices.next().value % moves.length]!();
       }
       expect([...tip, ...blamed].sort()).toEqual(TASKS);
@@ -74,16 +81,23 @@ test('under any order of events, only green commits land and only the guilty are
 });
 
 test('nothing lands before the baseline is in', () => {
-  const cars = [{ parent: '', commit: 'a', checked: checked(true) }];
-  expect(decideTrain({ tip: '', ledger: null }, cars)).toMatchObject({ land: [], blame: [], tail: 'a' });
+  const candidates = [{ parent: '', commit: 'a', checked: checked(true) }];
+  expect(decideTrain({ tip: '', ledger: null }, candidates)).toMatchObject({
+    land: [],
+    blame: [],
+    tail: 'a',
+  });
 });
 
 test('a check that the candidate ahead turns green is enforced on the one behind', () => {
-  const cars = [
+  const candidates = [
     { parent: '', commit: 'a', checked: checked(true) },
     { parent: 'a', commit: 'ab', checked: checked(false) },
   ];
-  const { land, tail } = decideTrain({ tip: '', ledger: [{ command: 'test', standing: 'excused' }] }, cars);
-  expect(land.map(({ car }) => car.commit)).toEqual(['a']);
+  const { land, tail } = decideTrain(
+    { tip: '', ledger: [{ command: 'test', standing: 'excused' }] },
+    candidates,
+  );
+  expect(land.map(({ candidate }) => candidate.commit)).toEqual(['a']);
   expect(tail).toBe('a');
 });

@@ -7,7 +7,7 @@ const LABELS = { queued: 'waits for a worker', checking: 'checking', checked: 'c
 
 export function Train({ build, train, tasks }) {
   const titleOf = new Map(tasks.map(({ taskId, title }) => [taskId, title]));
-  const car = ({ taskId, commit, state }) => html`
+  const candidate = ({ taskId, commit, state }) => html`
     <li key=${taskId}>
       <a class="node" href=${linkToTask(taskId)} data-state=${state} title=${shortCommit(commit)}>
         <span><b>${taskId}</b> ${titleOf.get(taskId)}</span><small>${LABELS[state]}</small>
@@ -19,7 +19,7 @@ export function Train({ build, train, tasks }) {
     <${Section} title="Train" tools=${hint}>
       <ol class="train">
         <li><div class="node" data-state="completed"><span>Branch tip</span><small>${shortCommit(build.headCommit)}</small></div></li>
-        ${train.map(car)}
+        ${train.map(candidate)}
         ${train.length === 0 && html`<li class="muted">No candidate is waiting to land.</li>`}
       </ol>
     <//>
