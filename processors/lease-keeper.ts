@@ -1,14 +1,21 @@
 import { REVOKED_CHANNEL } from '../db/channels.ts';
-import { renewLeases } from '../db/leases.ts';
+import { LEASE_MS, renewLeases } from '../db/leases.ts';
 import type { Store } from '../db/store.ts';
 
 /** The work now belongs to no one or to someone else, so this run's result is refused. */
 export class LeaseLost extends Error {}
 
+interface HeldLease {
+  controller: AbortController;
+  acquired: boolean;
+  /** When it was last known to be held. Waking from a sleep moves only the wall clock, so this is by that. */
+  confirmedAt: number;
+}
+
 /** The leases that one pod holds. It keeps them alive, and aborts the run of any that is lost. */
 export class LeaseKeeper {
   readonly #store: Store;
-  readonly #held = new Map<string, { controller: AbortController; acquired: boolean }>();
+  readonly #held = new Map<string, HeldLease>();
   #suspect: string | null = null;
   #isClosed = false;
 
@@ -28,7 +35,7 @@ export class LeaseKeeper {
   /** Call before asking for the lease, so that no notice of its end can be missed. */
   watch(token: string): AbortSignal {
     const controller = new AbortController();
-    this.#held.set(token, { controller, acquired: false });
+    this.#held.set(token, { controller, acquired: false, confirmedAt: Date.now() });
     if (this.#isClosed) this.#lose(token);
     return controller.signal;
   }
@@ -52,8 +59,20 @@ export class LeaseKeeper {
   async renew(): Promise<void> {
     const tokens = [...this.#held].filter(([, { acquired }]) => acquired).map(([token]) => token);
     if (tokens.length === 0) return;
+    const confirmedAt = Date.now();
     const stillHeld = await renewLeases(this.#store.db, tokens);
-    for (const token of tokens) if (!stillHeld.has(token)) this.#lose(token);
+    for (const token of tokens) {
+      const held = this.#held.get(token);
+      if (held && stillHeld.has(token)) held.confirmedAt = confirmedAt;
+      else this.#lose(token);
+    }
+  }
+
+  /** Throws if the lease is lost. A pod that was frozen or cut off may have missed the notice, so it asks. */
+  async confirm(token: string): Promise<void> {
+    const held = this.#held.get(token);
+    if (held && Date.now() - held.confirmedAt > LEASE_MS / 2) await this.renew();
+    if (!held || held.controller.signal.aborted) throw new LeaseLost();
   }
 
   /** Also those still to come: a job that was being fetched as the pod began to drain starts late. */

@@ -140,6 +140,7 @@ function openJob(
     log,
     token,
     signal,
+    confirmLease: () => keeper.confirm(token),
     mirrorWith: (...commits) => mirrorWith(pod, build, commits),
     record: (act) =>
       withBuild(pod.db, build.id, async (tx) => {

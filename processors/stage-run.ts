@@ -29,6 +29,8 @@ export interface StageRun {
   log: Logger;
   /** Aborts when the lease is lost: the build stopped, the candidate left the train, or the pod drains. */
   signal: AbortSignal;
+  /** Throws if the lease is lost, even where `signal` has not heard. Call it before spending money. */
+  confirmLease(): Promise<void>;
   /** The build's mirror, holding the given commits. */
   mirrorWith(...commits: string[]): Promise<Mirror>;
   /** A transaction under the build's lock, which throws if the lease has been lost. */

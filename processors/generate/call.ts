@@ -51,7 +51,7 @@ export async function callModel(run: StageRun, planned: PlannedCall): Promise<Ma
   try {
     const outlasted = await obeyPause(run, conversation);
     if (outlasted) return { call: null, failure: outlasted };
-    run.signal.throwIfAborted();
+    await run.confirmLease();
 
     admission.onSend();
     const startedAt = performance.now();

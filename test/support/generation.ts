@@ -108,6 +108,7 @@ export function useGeneration(backend: Backend) {
             if (!(await mirror.has(commit))) await mirror.fetch(commit);
             return mirror;
           },
+          confirmLease: async () => signal.throwIfAborted(),
           record: (act) => withBuild(store.db, id, act),
         } as AttemptRun;
       }
