@@ -14,6 +14,7 @@ const ADVICE: Record<Failure['cause'], string> = {
   structure: 'If a name is meant to go, say so in the instruction. Otherwise ask for a smaller change.',
   path: 'Correct the task\'s files in the spec, or "allowedPaths" and "protectedPaths" in the config.',
   provider: "Check the network and the provider's status.",
+  length: 'Split the task, or change "maxContextTokens" as the error says.',
   agent: "Read the agents' reasons, then reword the task or give a hint.",
   'lost-workers': 'Look for what kills the workers, such as a check that runs out of memory.',
 };

@@ -21,6 +21,7 @@ export const failureSchema = z.object({
     'structure',
     'path',
     'provider',
+    'length',
     'agent',
     'lost-workers',
   ]),

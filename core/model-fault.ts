@@ -50,9 +50,9 @@ export function classifyFault(fault: ModelFault, model: string): FaultRuling {
     type: 'stop',
     message: `${cause} (${said}). ${remedy}.`,
   });
-  const fail = (failureClass: Failure['class'], cause: string, remedy = ''): FaultRuling => ({
+  const fail = (failureClass: Failure['class'], cause: string): FaultRuling => ({
     type: 'failure',
-    failure: { class: failureClass, cause: 'provider', message: `${cause} (${said}).${remedy}`, detail: '' },
+    failure: { class: failureClass, cause: 'provider', message: `${cause} (${said}).`, detail: '' },
   });
 
   if (stage === 'request') {
@@ -88,7 +88,11 @@ export function classifyFault(fault: ModelFault, model: string): FaultRuling {
   if (status === 403)
     return stop(`The key may not use ${model}`, 'Check ANTHROPIC_API_KEY and its permissions');
   if (status === 413 || TOO_LONG.test(message)) {
-    return fail('permanent', `The request was too long for ${model}`, ' Lower maxContextTokens.');
+    const tooLong = `The request was too long for ${model} (${said}). Lower maxContextTokens.`;
+    return {
+      type: 'failure',
+      failure: { class: 'permanent', cause: 'length', message: tooLong, detail: '' },
+    };
   }
   if (/^max_tokens\b/.test(message)) return stop(`${model} cannot write that much`, 'Lower maxOutputTokens');
   if ((status !== 400 && status !== 422) || BAD_MODEL.test(message)) {

@@ -108,5 +108,5 @@ function timeSpentMs(calls: readonly Call[]): number {
 function tooLong(turn: number, maxTokens: number): Failure {
   if (turn > 1) return unusableReply(`The conversation outgrew maxContextTokens (${maxTokens}).`);
   const message = `The task does not fit in maxContextTokens (${maxTokens}). Raise it, or split the task.`;
-  return { class: 'stuck', cause: 'provider', message, detail: '' };
+  return { class: 'stuck', cause: 'length', message, detail: '' };
 }
