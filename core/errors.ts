@@ -17,6 +17,9 @@ export class NotEligible extends UserError {}
 /** A fault that no task can mend, such as a bad key. The build stops and can be resumed. */
 export class BuildStop extends UserError {}
 
+/** The branch no longer holds what the build landed, so the build cannot be called complete. */
+export class BranchRewritten extends BuildStop {}
+
 /** Something outside is away for now, such as the origin. Tried again for `retry.outageSeconds`. */
 export class Unavailable extends UserError {}
 

@@ -1,5 +1,5 @@
 import { isActive } from '../core/build.ts';
-import { BuildStop, codeOf, messageOf, RetryLater, Unavailable } from '../core/errors.ts';
+import { BranchRewritten, BuildStop, codeOf, messageOf, RetryLater, Unavailable } from '../core/errors.ts';
 import type { Stage } from '../core/stage.ts';
 import { getBuild } from '../db/builds.ts';
 import { countFault, endLease, handBackLease } from '../db/leases.ts';
@@ -14,6 +14,7 @@ import type { Pod } from './stage-run.ts';
 const MAX_FAULTS = 6;
 const FIRST_DELAY_MS = 250;
 const MAX_DELAY_MS = 5000;
+const NOTHING_TO_RESUME = 'The build does without it, so this needs no resume.';
 
 interface FaultyRun {
   buildId: string;
@@ -30,7 +31,7 @@ export async function handleFault(pod: Pod, run: FaultyRun, error: unknown): Pro
   };
   if (run.signal.aborted || error instanceof LeaseLost) return handBack('', 0);
   if (error instanceof RetryLater) return handBack(error.message, error.delayMs);
-  if (error instanceof BuildStop) return stop(pod, run, error.message);
+  if (error instanceof BuildStop) return stop(pod, run, error.message, error instanceof BranchRewritten);
   if (codeOf(error) === 'ENOSPC')
     return stop(pod, run, `The disk of a ${run.stage} worker is full. Free some space.`);
 
@@ -52,12 +53,18 @@ export async function handleFault(pod: Pod, run: FaultyRun, error: unknown): Pro
   return handBack(cause, Math.min(FIRST_DELAY_MS * 2 ** (counted.faults - 1), MAX_DELAY_MS));
 }
 
-async function stop(pod: Pod, { buildId, stage, token }: FaultyRun, error: string): Promise<null> {
+/** A fault during the refine costs only the refine, unless it `undoesLandings`. */
+async function stop(
+  pod: Pod,
+  { buildId, stage, token }: FaultyRun,
+  error: string,
+  undoesLandings = false,
+): Promise<null> {
   let wanted = false;
   const { build } = await advanceBuild(pod.store, buildId, async (tx) => {
     wanted = (await endLease(tx.db, token)) && isActive(tx.build.status);
     if (!wanted) return;
-    if (await dropRefine(tx, error)) return;
+    if (!undoesLandings && (await dropRefine(tx, `${error}\n${NOTHING_TO_RESUME}`))) return;
     if (stage !== 'generate') return stopBuild(tx, error);
     if (tx.build.error !== null) return;
     // The other stages still work, so the build stops only once they have nothing left to land.

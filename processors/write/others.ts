@@ -1,5 +1,5 @@
 // What other people did to the build's branch.
-import { BuildStop } from '../../core/errors.ts';
+import { BranchRewritten, BuildStop } from '../../core/errors.ts';
 import { shortCommit } from '../../core/text.ts';
 import type { BuildTx } from '../../db/build-tx.ts';
 import { findDelivery } from '../../db/deliveries.ts';
@@ -42,7 +42,7 @@ export function branchIsForeign(branch: string): BuildStop {
 }
 
 export function branchWasRewritten(branch: string, landed: string): BuildStop {
-  return new BuildStop(
+  return new BranchRewritten(
     `The branch ${branch} was rewritten and no longer holds ${shortCommit(landed)}, which this build landed. ` +
       'It was left as it is. Merge that commit back in, or rename the branch, then resume.',
   );

@@ -257,6 +257,21 @@ describe('the refine', () => {
     expect(await tasksOn(repo, result.branch)).toEqual(['1']);
   });
 
+  test('that finds the branch rewritten stops the build', async () => {
+    const repo = await createRepo({ 'README.md': 'hi\n' });
+    const { build } = await startPipeline({
+      script: refining(async (request) => {
+        await repo.git('branch', '--force', 'specmill/test-plan', 'HEAD');
+        return writes(request, { 'a.txt': 'good\n' });
+      }),
+    });
+
+    expect(await build(repo, SINGLE, JUDGED)).toMatchObject({
+      status: 'partial',
+      error: expect.stringContaining('was rewritten'),
+    });
+  });
+
   test('is dropped when the budget has run out', async () => {
     const repo = await createRepo({ 'specmill.config.json': '{"maxOutputTokens": 8000}' });
     const { build, model } = await startPipeline({
