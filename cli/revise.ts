@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { openGitHub } from '../adapters/github/client.ts';
+import { isStuck } from '../core/build.ts';
 import type { Feedback } from '../core/delivery.ts';
 import { Refusal } from '../core/errors.ts';
 import type { Settings } from '../core/settings.ts';
@@ -45,9 +46,7 @@ async function revise(buildId: string, flags: Flags): Promise<void> {
       feedback = await fromPullRequest(db, settings, buildId);
 
     const { fresh, repeated } = sortFeedback(feedback, await listFeedback(db, buildId));
-    for (const { taskId, status } of repeated.filter(
-      ({ status }) => status === 'failed' || status === 'escalated',
-    )) {
+    for (const { taskId, status } of repeated.filter(({ status }) => isStuck(status))) {
       tell(
         `Task ${taskId} has had this feedback, and is ${status}. Try: specmill retry ${buildId} ${taskId} --hint TEXT`,
       );

@@ -2,18 +2,15 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import type { BuildOptionsInput } from '../core/build-options.ts';
-import { Refusal } from '../core/errors.ts';
 import type { Settings } from '../core/settings.ts';
-import { findLatestBuild } from '../db/builds.ts';
 import { openStore } from '../db/open-store.ts';
-import type { BuildRow } from '../db/schema/builds.ts';
-import type { Store } from '../db/store.ts';
 import { continueBuild } from '../processors/conduct/continue.ts';
 import { requireSecrets } from '../processors/secrets.ts';
 import { loadSpec } from '../producer/load-spec.ts';
-import { needsOf, type PreparedBuild, prepareBuild } from '../producer/prepare.ts';
+import { needsOf, prepareBuild } from '../producer/prepare.ts';
 import { newBuildId, prefixFor, submitBuild } from '../producer/submit.ts';
 import { announce } from './announce.ts';
+import { prepareToContinue } from './continue.ts';
 import { type DriveFlags, driveBuild } from './drive.ts';
 import { outOption } from './notes/out-folder.ts';
 import { addBuildOptions, addSpecOptions, givenBuildOptions } from './options.ts';
@@ -23,9 +20,6 @@ import { tell } from './terminal.ts';
 interface Flags extends DriveFlags {
   continue?: boolean;
 }
-
-/** A build keeps these for its whole life. */
-const FIXED_OPTIONS = ['base', 'squash', 'external', 'issue'] as const;
 
 export function define(command: Command): void {
   addSpecOptions(addBuildOptions(command))
@@ -46,16 +40,12 @@ async function run(
   flags: Flags,
 ): Promise<void> {
   const cwd = process.cwd();
-  const spec = await loadSpec(specArgument, { cwd });
-  let prepared = await prepareBuild(session.mirrors, { spec, options, cwd });
-  const earlier = flags.continue ? await findEarlier(await session.openStore(), prepared) : null;
-  if (earlier) {
-    refuseNewTerms(earlier, options);
-    const { only: _only, base: _base, includeWip: _wip, ...kept } = earlier.options;
-    prepared = await prepareBuild(session.mirrors, { spec, options: { ...kept, ...options }, cwd });
-  } else if (flags.continue) {
+  const request = { spec: await loadSpec(specArgument, { cwd }), options, cwd };
+  const continued = flags.continue ? await prepareToContinue(session, request) : null;
+  const earlier = continued?.earlier;
+  const prepared = continued?.prepared ?? (await prepareBuild(session.mirrors, request));
+  if (flags.continue && !earlier)
     tell('This spec has no earlier build in this repository, so a new one starts.');
-  }
 
   try {
     requireSecrets(session.settings, needsOf(prepared));
@@ -65,7 +55,7 @@ async function run(
   const store = await session.openStore();
   const id = earlier?.id ?? newBuildId();
   const queuePrefix = prefixFor(store, id);
-  if (earlier) await continueBuild(store, id, prepared, queuePrefix);
+  if (earlier) await continueBuild({ store, mirrors: session.mirrors }, id, prepared, queuePrefix);
   else await submitBuild(store, prepared, { id, queuePrefix });
 
   announce(id, earlier ? { ...prepared, branch: earlier.branch, baseCommit: earlier.headCommit } : prepared);
@@ -79,24 +69,4 @@ async function isServed(settings: Settings): Promise<boolean> {
   const { owner } = store;
   await store.close();
   return owner === 'serve';
-}
-
-async function findEarlier(
-  { db }: Store,
-  { repo, branch, spec, options }: PreparedBuild,
-): Promise<BuildRow | null> {
-  const onBranch = await findLatestBuild(db, repo, { branch });
-  // A new title gives a new name for the branch, but it is the same spec.
-  const named = options.branch !== undefined || options.issue !== undefined;
-  return onBranch ?? (named ? null : findLatestBuild(db, repo, { specPath: spec.path }));
-}
-
-function refuseNewTerms(earlier: BuildRow, options: BuildOptionsInput): void {
-  const changed = FIXED_OPTIONS.find(
-    (name) => options[name] !== undefined && options[name] !== earlier.options[name],
-  );
-  if (changed === undefined) return;
-  throw new Refusal(
-    `--${changed} cannot change for build ${earlier.id}. Leave it out, or start a new build without -c.`,
-  );
 }

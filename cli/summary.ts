@@ -1,6 +1,8 @@
-import { type Build, isActive, type TaskResult, type TaskStatus } from '../core/build.ts';
+import { extname } from 'node:path';
+import { type Build, isActive, isStuck, type TaskResult, type TaskStatus } from '../core/build.ts';
 import { NO_COMMIT } from '../core/change.ts';
 import { NO_REPOSITORY } from '../core/modification.ts';
+import { branchOf } from '../core/names.ts';
 import { formatCost, formatDuration, oneLine, plural, shortCommit } from '../core/text.ts';
 import { paint, plain, shellWord, wrap } from './terminal.ts';
 
@@ -87,7 +89,7 @@ function formatResult({
 }
 
 function nextSteps(build: Build, waiting: readonly string[]): string[] {
-  const { buildId, status, branch, baseCommit, headCommit, results, budgetUsd, error } = build;
+  const { buildId, status, branch, baseCommit, headCommit, results, error, specPath } = build;
   const resume = `specmill resume ${buildId}`;
   if (isActive(status)) {
     // Waiting for a build whose `run` has gone would never end.
@@ -95,9 +97,9 @@ function nextSteps(build: Build, waiting: readonly string[]): string[] {
       waiting.some((sentence) => sentence.includes(resume)) ? resume : `specmill status ${buildId} --wait`,
     ];
   }
-  const stuck = results.find((task) => task.status === 'failed' || task.status === 'escalated');
+  const stuck = results.find((task) => isStuck(task.status));
   const unfinished = results.some((task) => task.status === 'pending' || task.status === 'cancelled');
-  const overBudget = budgetUsd !== null && /budget/i.test(error ?? '');
+  const overBudget = error?.includes(`${resume} --budget`);
   const steps: string[] = [];
   if (stuck) {
     const task = shellWord(stuck.taskId);
@@ -110,6 +112,11 @@ function nextSteps(build: Build, waiting: readonly string[]): string[] {
   }
   if (status !== 'completed' && (unfinished || !stuck))
     steps.push(`${resume}${overBudget ? ' --budget USD' : ''}`);
+  // The commands above keep to the spec and the config as they were, and many a remedy is to edit one.
+  if (error !== null && !overBudget && isSpecFile(specPath)) {
+    const named = branch === branchOf(build.title, {}) ? '' : ` --branch ${shellWord(branch)}`;
+    steps.push(`specmill run ${shellWord(specPath)} -c${named}  # after editing it or the config`);
+  }
   if (build.repo === NO_REPOSITORY) {
     if (status === 'completed') steps.push(`specmill logs ${buildId}`, `specmill checkout ${buildId}`);
   } else if (headCommit !== baseCommit) {
@@ -118,4 +125,9 @@ function nextSteps(build: Build, waiting: readonly string[]): string[] {
     if (status === 'completed') steps.push(`git merge ${shellWord(branch)}`);
   }
   return steps;
+}
+
+/** A spec that came from standard input or in a request has a plain word for its path. */
+function isSpecFile(specPath: string): boolean {
+  return extname(specPath) !== '';
 }

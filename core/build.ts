@@ -77,6 +77,13 @@ export function isSettled(status: TaskStatus): boolean {
   return status !== 'pending' && status !== 'running';
 }
 
+/** The statuses of a task that has given up. */
+export const STUCK: TaskStatus[] = ['failed', 'escalated'];
+
+export function isStuck(status: TaskStatus): boolean {
+  return STUCK.includes(status);
+}
+
 /** Whether a task's dependents may start. */
 export function isMet(status: TaskStatus): boolean {
   return status === 'completed' || status === 'skipped';

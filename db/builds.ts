@@ -1,5 +1,5 @@
 import { and, desc, eq, inArray } from 'drizzle-orm';
-import { noSuchBuild } from '../core/errors.ts';
+import { codeOf, noSuchBuild } from '../core/errors.ts';
 import { param, prepared } from './prepared.ts';
 import { type BuildRow, builds, specs } from './schema/builds.ts';
 import type { Db } from './store.ts';
@@ -61,6 +61,11 @@ export async function findLatestBuild(
 export async function insertBuild(db: Db, build: NewBuild): Promise<boolean> {
   const added = await db.insert(builds).values(build).onConflictDoNothing().returning({ id: builds.id });
   return added.length > 0;
+}
+
+/** What making a build active throws, among other things, where another active build has its branch. */
+export function isUniqueViolation(error: unknown): boolean {
+  return codeOf(error) === '23505';
 }
 
 export async function saveSpec(db: Db, row: SpecRow): Promise<void> {

@@ -1,5 +1,6 @@
 import { and, eq, inArray, sql } from 'drizzle-orm';
 import { alias } from 'drizzle-orm/pg-core';
+import { STUCK } from '../core/build.ts';
 import { chunk } from '../core/collections.ts';
 import { type BuildTx, ROWS_PER_INSERT } from './build-tx.ts';
 import { param, prepared } from './prepared.ts';
@@ -64,8 +65,7 @@ export async function recomputeWaits(tx: BuildTx): Promise<void> {
       select count(*) from ${dependencies} edge join ${tasks} needed on needed.key = edge.needs_key
       where edge.task_key = task.key and needed.status not in ('completed', 'skipped')
     ) where task.build_id = ${buildId}`);
-  for (const stuck of await listTasks(tx.db, buildId, ['failed', 'escalated']))
-    await blockDependents(tx, stuck);
+  for (const stuck of await listTasks(tx.db, buildId, STUCK)) await blockDependents(tx, stuck);
 }
 
 /** Blocks the pending tasks that wait for this one, however indirectly. */

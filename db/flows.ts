@@ -8,7 +8,8 @@ import { fromNow } from './time.ts';
 /** How long a flow that is being added may go without a sign of life before it is added anew. */
 const ADDING_MS = 6000;
 
-interface Flow {
+/** One of the flows that were added for a build. */
+export interface Flow {
   id: string;
   epoch: number;
 }

@@ -139,6 +139,10 @@ export function revokeTaskLeases(db: Db, buildId: string, taskKey: number): Prom
   return revoke(db, and(eq(leases.buildId, buildId), eq(leases.taskKey, taskKey)));
 }
 
+export function revokeStageLeases(db: Db, buildId: string, stage: Stage): Promise<void> {
+  return revoke(db, and(eq(leases.buildId, buildId), eq(leases.stage, stage)));
+}
+
 /** A push cannot be called back, so its holder is left to record what it did. */
 export function revokeBuildLeases(db: Db, buildId: string): Promise<void> {
   return revoke(db, and(eq(leases.buildId, buildId), ne(leases.work, PUSH_WORK)));

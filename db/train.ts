@@ -40,6 +40,13 @@ const updateRow = preparedByFields((db, fields) =>
     .set(fields)
     .where(eq(candidates.id, param('which'))),
 );
+const landRow = prepared((db) =>
+  db
+    .update(candidates)
+    .set({ state: 'landed' })
+    .where(and(eq(candidates.id, param('id')), sql`${candidates.state} <> 'landed'`))
+    .returning({ id: candidates.id }),
+);
 const insertCheckpointRow = preparedByFields((db, checkpoint) => db.insert(checkpoints).values(checkpoint));
 
 /** The candidates on a build's train, in order. */
@@ -75,6 +82,11 @@ export async function findCandidate(
 
 export async function updateCandidate(db: Db, id: number, fields: Partial<CandidateRow>): Promise<void> {
   await updateRow(db, fields, { which: id });
+}
+
+/** False if it had landed already. */
+export async function markLanded(db: Db, id: number): Promise<boolean> {
+  return (await landRow(db, { id })).length > 0;
 }
 
 /** Takes an attempt's candidate off the train, if it has one there. */

@@ -3,7 +3,8 @@ import type { BuildOptionsInput } from '../core/build-options.ts';
 
 /**
  * Builds a spec with workers of its own, as `specmill run` does, and resolves to the build's record
- * however it ended. It rejects only where no build could start. Aborting the signal cancels the build.
+ * however it ended. Aborting the signal cancels the build. It rejects where no build could start, or
+ * the store could not be told to cancel.
  */
 export async function executeSpecification(
   specPath: string,

@@ -1,7 +1,7 @@
 import { pino } from 'pino';
 import { openMirrors } from '../adapters/git/mirrors.ts';
 import { SHARED_PREFIX } from '../adapters/queue/queues.ts';
-import type { Build } from '../core/build.ts';
+import { type Build, isActive } from '../core/build.ts';
 import type { BuildOptionsInput } from '../core/build-options.ts';
 import { readSettings } from '../core/settings.ts';
 import { getBuild } from '../db/builds.ts';
@@ -47,6 +47,9 @@ export async function runToEnd(
 
 async function waitForEnd(store: Store, buildId: string, signal?: AbortSignal): Promise<void> {
   for await (const _events of followBuild(store, buildId, { after: 0, signal }));
-  // It is refused only where the build ended by itself meanwhile.
-  if (signal?.aborted) await cancelBuild(store, buildId).catch(() => {});
+  if (!signal?.aborted) return;
+  await cancelBuild(store, buildId).catch(async (error: unknown) => {
+    // It is no fault if the build ended by itself meanwhile.
+    if (isActive((await getBuild(store.db, buildId)).status)) throw error;
+  });
 }

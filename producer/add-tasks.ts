@@ -5,13 +5,17 @@ import type { TaskOrigin } from '../core/task-step.ts';
 import type { BuildTx } from '../db/build-tx.ts';
 import { insertDependencies, recomputeWaits } from '../db/dependencies.ts';
 import { insertTasks, listTasks } from '../db/tasks.ts';
-import { describeTask, edgesOf } from './task-rows.ts';
+import { describeTask, edgesOf, keyOf } from './task-rows.ts';
 
 /**
  * Adds tasks to a build that exists. They may depend on each other and on the tasks that it has.
- * Their jobs come with the next flow, so the caller replaces the flow.
+ * Their jobs come with the next flow, so the caller replaces the flow. Returns a way to find a task's key.
  */
-export async function addTasks(tx: BuildTx, added: readonly Task[], origin: TaskOrigin): Promise<void> {
+export async function addTasks(
+  tx: BuildTx,
+  added: readonly Task[],
+  origin: TaskOrigin,
+): Promise<(taskId: string) => number> {
   const buildId = tx.build.id;
   const present = await listTasks(tx.db, buildId);
   refuseBadGraph(new Set(present.map(({ taskId }) => taskId)), added);
@@ -33,6 +37,7 @@ export async function addTasks(tx: BuildTx, added: readonly Task[], origin: Task
   for (const { id, title } of added) tx.emit('task.added', id, { title, origin });
 
   await recomputeWaits(tx);
+  return (taskId) => keyOf(keys, taskId);
 }
 
 function refuseBadGraph(presentIds: ReadonlySet<string>, added: readonly Task[]): void {

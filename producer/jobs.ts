@@ -2,12 +2,7 @@
 import * as z from 'zod';
 import type { JobNode, JobRef } from '../adapters/queue/queues.ts';
 import type { Stage } from '../core/stage.ts';
-
-/** One of the flows that were added for a build. */
-export interface Flow {
-  id: string;
-  epoch: number;
-}
+import type { Flow } from '../db/flows.ts';
 
 /** Work for a stage that belongs to the build rather than to one task. */
 export interface Errand {

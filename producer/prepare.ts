@@ -24,6 +24,8 @@ export interface BuildRequest {
   cwd: string;
   /** Used where the repository has no config of its own. */
   baseConfig?: Config | undefined;
+  /** For a build that goes on: the commit that its base named then, in case that name has gone. */
+  lastBase?: string | undefined;
 }
 
 /** A build that has been read and checked, and not stored. */
@@ -52,7 +54,10 @@ export async function prepareBuild(mirrors: Mirrors, request: BuildRequest): Pro
   const options = readOptions(request.options);
   const repository = await locateRepository(options.repo, cwd);
   const mirror = await mirrors.open(repository.origin);
-  const head = await resolveBase(repository, mirror, options.base);
+  const head = await resolveBase(repository, mirror, options.base).catch((error: unknown) => {
+    if (!(error instanceof Refusal) || request.lastBase === undefined) throw error;
+    return resolveBase(repository, mirror, request.lastBase);
+  });
 
   const config = withFlags(await findConfig(request, repository.checkout, mirror, head), options);
   if (config.budgetUsd !== undefined && !options.external) {

@@ -67,7 +67,7 @@ export async function submitBuild(
     await addFlow(store, build).catch((error: unknown) => {
       throw new UserError(
         `Build ${id} is stored, but its jobs could not be added: ${messageOf(error)}\n` +
-          `Once the queues answer, a pod will add them, and so will \`specmill resume ${id}\`.`,
+          `Once the queues answer, go on with \`specmill resume ${id}\`.`,
       );
     });
   }

@@ -46,7 +46,7 @@ export function edgesOf(
   );
 }
 
-function keyOf(keys: ReadonlyMap<string, number>, taskId: string): number {
+export function keyOf(keys: ReadonlyMap<string, number>, taskId: string): number {
   const key = keys.get(taskId);
   if (key === undefined) throw new Error(`Task ${taskId} was not stored.`);
   return key;

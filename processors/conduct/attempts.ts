@@ -1,11 +1,11 @@
 import { describeEscalation, escalationOf } from '../../core/escalation.ts';
 import type { Failure } from '../../core/failure.ts';
 import { decideRetry, type RetryDecision } from '../../core/retry-policy.ts';
-import { insertAttempt, insertFailure, listFailures, updateAttempt } from '../../db/attempts.ts';
+import { insertAttempt, insertFailure, listFailures } from '../../db/attempts.ts';
 import type { BuildTx } from '../../db/build-tx.ts';
 import type { TaskRow } from '../../db/schema/tasks.ts';
 import { updateTask } from '../../db/tasks.ts';
-import { dropCandidate } from '../../db/train.ts';
+import { abandonAttempt } from './call-off.ts';
 import { settleTask } from './settle.ts';
 
 const MODIFICATION_ATTEMPTS = 2;
@@ -79,9 +79,4 @@ export async function failAttempt(
     await settleTask(tx, task, { status: 'escalated', escalation, error: describeEscalation(escalation) });
   }
   return decision;
-}
-
-export async function abandonAttempt(tx: BuildTx, attemptId: number): Promise<void> {
-  await updateAttempt(tx.db, attemptId, { state: 'failed', endedAt: new Date() });
-  await dropCandidate(tx.db, attemptId);
 }

@@ -1,97 +1,56 @@
 import { isDeepStrictEqual } from 'node:util';
-import { specIdOf } from '../../core/names.ts';
-import { matchTasks } from '../../core/task-match.ts';
-import { LIVE_STATES } from '../../core/task-step.ts';
-import { listAttemptsIn } from '../../db/attempts.ts';
+import type { Mirrors } from '../../adapters/git/mirror.ts';
+import { STUCK } from '../../core/build.ts';
 import type { BuildTx } from '../../db/build-tx.ts';
-import { readSpec, saveSpec } from '../../db/builds.ts';
+import { getBuild, readSpec } from '../../db/builds.ts';
 import { openDeliveries } from '../../db/deliveries.ts';
-import { deleteDependencies, insertDependencies } from '../../db/dependencies.ts';
-import { revokeTaskLeases } from '../../db/leases.ts';
-import type { TaskRow } from '../../db/schema/tasks.ts';
-import type { Store } from '../../db/store.ts';
-import { insertTasks, listTasks, updateTask } from '../../db/tasks.ts';
+import type { Db, Store } from '../../db/store.ts';
+import { listTasks } from '../../db/tasks.ts';
 import { readTrain } from '../../db/train.ts';
 import type { PreparedBuild } from '../../producer/prepare.ts';
-import { toTaskGraph } from '../../producer/task-rows.ts';
-import { keepDiscovered } from '../external/discover.ts';
-import { restack } from './advance.ts';
-import { abandonAttempt } from './attempts.ts';
+import { decide, restack } from './advance.ts';
 import { reviveBuild } from './control.ts';
+import { dropOffers } from './drop.ts';
+import { findOnBranch, type Landing, recordLanding } from './landing.ts';
+import { replaceTasks } from './replace-tasks.ts';
 import { reopenTask } from './settle.ts';
 
 /**
- * Goes on with a build from a spec and a config that may have been edited. Tasks whose text is the same
- * keep what they have, and the new and changed ones are built on top. Any edit also reopens stuck tasks.
+ * Goes on with a build from a spec and a config that may have been edited. New and changed tasks are built
+ * on top of what has landed. Any edit also reopens stuck tasks.
  */
-export function continueBuild(
-  store: Store,
+export async function continueBuild(
+  { store, mirrors }: { store: Store; mirrors: Mirrors },
   buildId: string,
   prepared: PreparedBuild,
   queuePrefix: string,
 ): Promise<void> {
-  return reviveBuild(store, buildId, queuePrefix, async (tx) => {
-    const { spec } = await readSpec(tx.db, buildId);
-    const edited = spec.text !== prepared.spec.text || !isDeepStrictEqual(tx.build.config, prepared.config);
-    await keepDiscovered(tx, prepared.plan.tasks, () => replaceTasks(tx, prepared));
+  const unrecorded = await findUnrecorded(store.db, mirrors, buildId);
+  await reviveBuild(store, buildId, queuePrefix, async (tx) => {
+    for (const landing of unrecorded) await recordLanding(tx, landing);
+    if (unrecorded.length > 0) tx.update({ pushedCommit: tx.build.headCommit });
+
+    const specEdited = (await readSpec(tx.db, buildId)).spec.text !== prepared.spec.text;
+    const edited = specEdited || !isDeepStrictEqual(tx.build.config, prepared.config);
+    await replaceTasks(tx, prepared);
     await replaceRules(tx, prepared);
     await openDeliveries(tx, prepared.pullTarget ?? null);
-    if (!edited) return;
-    for (const task of await listTasks(tx.db, buildId, ['failed', 'escalated'])) await reopenTask(tx, task);
+
+    const stuck = edited ? await listTasks(tx.db, buildId, STUCK) : [];
+    if (specEdited) await dropOffers(tx, 'The spec was edited before it landed.');
+    else if (stuck.length > 0) await dropOffers(tx, 'The tasks that gave up are being tried again.');
+    for (const task of stuck) await reopenTask(tx, task);
   });
 }
 
-async function replaceTasks(
-  tx: BuildTx,
-  { plan: { tasks, ...plan }, spec, skips }: PreparedBuild,
-): Promise<void> {
-  const buildId = tx.build.id;
-  const stored = await listTasks(tx.db, buildId);
-  const matches = matchTasks(
-    stored.filter(({ origin }) => origin === 'plan'),
-    tasks,
-  );
-  const kept = new Set(matches.values());
-  const newIds = new Set(tasks.map(({ id }) => id));
-  const live = await listAttemptsIn(tx.db, buildId, LIVE_STATES);
-  const callOff = async ({ key }: TaskRow) => {
-    for (const { id } of live.filter(({ taskKey }) => taskKey === key)) await abandonAttempt(tx, id);
-    await revokeTaskLeases(tx.db, buildId, key);
-  };
-
-  for (const row of stored) {
-    // Tasks that the build added for itself stay once they have landed.
-    if (row.origin !== 'plan' && row.status === 'completed' && !newIds.has(row.taskId)) continue;
-    // Ids can change places, so each is set aside before any is given out.
-    const aside = { taskId: `${row.taskId}~${row.key}` };
-    if (kept.has(row)) {
-      if (matches.get(row.taskId) !== row) await updateTask(tx.db, row.key, aside);
-    } else {
-      await callOff(row);
-      await updateTask(tx.db, row.key, { ...aside, retired: true, status: 'skipped' });
-    }
-  }
-
-  const graph = toTaskGraph(buildId, tasks, skips);
-  const keys = await insertTasks(
-    tx.db,
-    graph.rows.filter(({ taskId }) => !matches.has(taskId)),
-  );
-  for (const { status, note, ...fields } of graph.rows) {
-    const row = matches.get(fields.taskId);
-    if (!row) continue;
-    keys.set(fields.taskId, row.key);
-    const skipChanged = row.status !== 'completed' && (status === 'skipped') !== (row.status === 'skipped');
-    if (skipChanged) await callOff(row);
-    await updateTask(tx.db, row.key, {
-      ...fields,
-      ...(skipChanged && { status, note, error: null, escalation: null }),
-    });
-  }
-  await deleteDependencies(tx.db, buildId);
-  await insertDependencies(tx.db, graph.edges(keys));
-  await saveSpec(tx.db, { buildId, spec, plan });
-  tx.update({ title: plan.title, specId: specIdOf(plan), specPath: spec.path });
+/** What was pushed by a process that died before it could say so. An edit must not take it off the train. */
+async function findUnrecorded(db: Db, mirrors: Mirrors, buildId: string): Promise<Landing[]> {
+  const build = await getBuild(db, buildId);
+  const { land } = decide(build, await readTrain(db, buildId));
+  if (land.length === 0 || build.options.squash) return [];
+  const mirror = await mirrors.open(build.repo);
+  const tip = await mirror.fetchBranch(build.branch);
+  return (tip !== null && (await findOnBranch(mirror, build, land, tip))) || [];
 }
 
 async function replaceRules(tx: BuildTx, { config, options }: PreparedBuild): Promise<void> {

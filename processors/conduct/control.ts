@@ -1,14 +1,14 @@
 // What a person can do to a build that exists.
 import type { Logger } from 'pino';
-import { isActive } from '../../core/build.ts';
-import { codeOf, UserError } from '../../core/errors.ts';
+import { isActive, isStuck } from '../../core/build.ts';
+import { UserError } from '../../core/errors.ts';
 import { LIVE_STATES } from '../../core/task-step.ts';
 import { listAttemptsIn } from '../../db/attempts.ts';
 import { forgetFinalVerdicts } from '../../db/build-checks.ts';
 import { type BuildTx, withBuild } from '../../db/build-tx.ts';
-import { findActiveOnBranch, getBuild } from '../../db/builds.ts';
+import { findActiveOnBranch, getBuild, isUniqueViolation } from '../../db/builds.ts';
 import { recomputeWaits } from '../../db/dependencies.ts';
-import { forgivePush } from '../../db/leases.ts';
+import { forgivePush, revokeStageLeases } from '../../db/leases.ts';
 import type { BuildRow } from '../../db/schema/builds.ts';
 import type { TaskRow } from '../../db/schema/tasks.ts';
 import type { Store } from '../../db/store.ts';
@@ -19,8 +19,6 @@ import { branchIsBusy } from '../../producer/submit.ts';
 import { endBuild } from './end-build.ts';
 import { logCutShort } from './end-modification.ts';
 import { reopenTask } from './settle.ts';
-
-const UNIQUE_VIOLATION = '23505';
 
 /** Stops a build on every pod and keeps what has landed. Cancelling twice is no error. */
 export async function cancelBuild(store: Store, buildId: string, log?: Logger): Promise<void> {
@@ -75,7 +73,7 @@ export function requireResumable({ id, status }: BuildRow): void {
 }
 
 export function requireRetryable({ taskId, status, error }: TaskRow): void {
-  if (status === 'failed' || status === 'escalated') return;
+  if (isStuck(status)) return;
   const remedy = status === 'blocked' ? ` ${error} Retry that one.` : '';
   throw new UserError(
     `Task ${taskId} is ${status}, and only a failed or escalated task can be retried.${remedy}`,
@@ -91,7 +89,11 @@ export async function reviveBuild(
 ): Promise<void> {
   const build = await withBuild(store.db, buildId, async (tx) => {
     await moveTasks(tx.db, buildId, ['cancelled'], { status: 'pending' });
+    const hadBudget = tx.build.config.budgetUsd !== undefined;
     await change(tx);
+    // A job that began with no budget reserves nothing. The next one goes on from its stored turns.
+    if (!hadBudget && tx.build.config.budgetUsd !== undefined)
+      await revokeStageLeases(tx.db, buildId, 'generate');
     for (const { taskKey } of await listAttemptsIn(tx.db, buildId, LIVE_STATES)) {
       await updateTask(tx.db, taskKey, { status: 'running' });
     }
@@ -105,7 +107,7 @@ export async function reviveBuild(
     tx.emit('build.resumed', null);
     return replaceFlow(tx, queuePrefix);
   }).catch(async (error: unknown) => {
-    if (codeOf(error) !== UNIQUE_VIOLATION) throw error;
+    if (!isUniqueViolation(error)) throw error;
     const { repo, branch } = await getBuild(store.db, buildId);
     const other = await findActiveOnBranch(store.db, repo, branch);
     throw other === null || other === buildId ? error : branchIsBusy(branch, other);

@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import type { BuildStatus } from '../../core/build.ts';
+import { type BuildStatus, STUCK } from '../../core/build.ts';
 import { describeFailure } from '../../core/failure.ts';
 import { excerptOf, headlineOf, type Modification } from '../../core/modification.ts';
 import { headAndTail } from '../../core/text.ts';
@@ -21,7 +21,7 @@ interface Outcome {
 export async function wordOutcome(tx: BuildTx, log: Logger, outcome: Outcome): Promise<Outcome> {
   const modification = await findModification(tx.db, tx.build);
   if (!modification) return outcome;
-  const [stuck] = await listTasks(tx.db, tx.build.id, ['failed', 'escalated']);
+  const [stuck] = await listTasks(tx.db, tx.build.id, STUCK);
   const failure = stuck && (await listFailures(tx.db, stuck.key)).at(-1)?.failure;
   logEnd(tx.build, log, modification, { status: outcome.status, cause: failure?.cause });
   if (!failure) return outcome;

@@ -6,7 +6,7 @@ import type { BuildTx } from '../../db/build-tx.ts';
 import { getBuild } from '../../db/builds.ts';
 import { listFeedback, saveFeedback, type TakenFeedback } from '../../db/feedback.ts';
 import type { Store } from '../../db/store.ts';
-import { getTask, listTasks } from '../../db/tasks.ts';
+import { listTasks } from '../../db/tasks.ts';
 import { addTasks } from '../../producer/add-tasks.ts';
 import { reviveBuild } from './control.ts';
 
@@ -47,14 +47,13 @@ async function takeFeedback(tx: BuildTx, feedback: readonly Feedback[]): Promise
     item,
     task: taskFor(item, `review-${last + index + 1}`, config),
   }));
-  await addTasks(
+  const keyOf = await addTasks(
     tx,
     added.map(({ task }) => task),
     'revision',
   );
   for (const { item, task } of added) {
-    const { key: taskKey } = await getTask(tx.db, buildId, task.id);
-    await saveFeedback(tx.db, { buildId, key: item.key, taskKey, threadId: item.threadId });
+    await saveFeedback(tx.db, { buildId, key: item.key, taskKey: keyOf(task.id), threadId: item.threadId });
   }
 }
 

@@ -4,7 +4,7 @@ import type { BuildTx } from '../../db/build-tx.ts';
 import { blockDependents, meetDependency } from '../../db/dependencies.ts';
 import type { TaskRow } from '../../db/schema/tasks.ts';
 import { updateTask } from '../../db/tasks.ts';
-import { dropTask } from './drop.ts';
+import { dropTask, isOffer } from './drop.ts';
 
 type Settlement = Pick<TaskRow, 'status'> &
   Partial<Pick<TaskRow, 'commit' | 'verified' | 'note' | 'error' | 'escalation'>>;
@@ -13,7 +13,7 @@ type Settlement = Pick<TaskRow, 'status'> &
 export async function settleTask(tx: BuildTx, task: TaskRow, settlement: Settlement): Promise<void> {
   const { status, ...data } = settlement;
   if (task.origin === 'refine' && data.commit === null) return dropTask(tx, task, null);
-  if ((task.origin === 'refine' || task.origin === 'fix') && !isMet(status)) {
+  if (isOffer(task) && !isMet(status)) {
     return dropTask(tx, task, data.escalation?.errors.at(-1)?.message ?? data.error ?? '');
   }
   await updateTask(tx.db, task.key, { error: null, ...settlement, endedAt: new Date() });

@@ -11,7 +11,6 @@ import { readCase, recordStep } from '../../db/judge.ts';
 import type { BuildRow } from '../../db/schema/builds.ts';
 import type { TaskRow } from '../../db/schema/tasks.ts';
 import type { Db } from '../../db/store.ts';
-import { getTask } from '../../db/tasks.ts';
 import { warn } from '../../db/warnings.ts';
 import { addTasks } from '../../producer/add-tasks.ts';
 import { addFlow, replaceFlow } from '../../producer/flow.ts';
@@ -71,16 +70,14 @@ async function addFixes(tx: BuildTx, fixes: Fix[]): Promise<string | null> {
     return 'The build changed while the model was answering.';
 
   const made = toFixTasks(fixes, judged);
-  await addTasks(
+  const keyOf = await addTasks(
     tx,
     made.map(({ task }) => task),
     'fix',
   );
-  const rescues = [];
-  for (const { task, stuck } of made) {
-    if (stuck)
-      rescues.push({ fixKey: (await getTask(tx.db, tx.build.id, task.id)).key, stuckKey: stuck.key });
-  }
+  const rescues = made.flatMap(({ task, stuck }) =>
+    stuck ? { fixKey: keyOf(task.id), stuckKey: stuck.key } : [],
+  );
   await recordStep(tx, 'replan', rescues);
   return null;
 }

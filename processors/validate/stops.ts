@@ -14,7 +14,7 @@ export function setupStop(verdict: Verdict, commit: string): BuildStop {
   if (program) return missingProgramStop(verdict, program);
   return stop(
     `The set-up command \`${verdict.command}\` ${verdict.reason} on ${shortCommit(commit)}, before any task was to blame. ` +
-      `Mend the cause and resume, or set "setup" in ${CONFIG_FILE} and start a new build. ` +
+      `Mend the cause and resume, or set "setup" in ${CONFIG_FILE} and add -c to \`specmill run\`. ` +
       'Variables that it needs go in "sandbox.env".',
     verdict,
   );
@@ -41,7 +41,7 @@ export async function stopIfProgramIsMissing(
 function missingProgramStop(verdict: Verdict, program: string): BuildStop {
   return stop(
     `\`${verdict.command}\` needs ${program}, which was not found. Install it where checks run and resume, ` +
-      `or change "check" or "setup" in ${CONFIG_FILE} and start a new build.`,
+      `or change "check" or "setup" in ${CONFIG_FILE} and add -c to \`specmill run\`.`,
     verdict,
   );
 }

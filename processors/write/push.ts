@@ -1,17 +1,12 @@
 import type { Mirror } from '../../adapters/git/mirror.ts';
 import { NO_COMMIT } from '../../core/change.ts';
 import { NO_REPOSITORY } from '../../core/modification.ts';
-import type { TrainDecision } from '../../core/train.ts';
-import { updateAttempt } from '../../db/attempts.ts';
-import type { BuildTx } from '../../db/build-tx.ts';
-import { insertCheckpoint, readTrain, type TrainCandidate, updateCandidate } from '../../db/train.ts';
+import { readTrain } from '../../db/train.ts';
 import { decide } from '../conduct/advance.ts';
-import { settleTask } from '../conduct/settle.ts';
+import { findOnBranch, type Landing, recordLanding } from '../conduct/landing.ts';
 import type { StageJob } from '../stage-run.ts';
 import { branchIsForeign, branchWasRewritten, followBranch, pullReviewersCommits } from './others.ts';
 import { lookAtBranch } from './squash.ts';
-
-type Landing = TrainDecision<TrainCandidate>['land'][number];
 
 /**
  * Moves the branch to the last candidate that may land, and only then records the landings. If the
@@ -28,7 +23,7 @@ export async function landCandidates(job: StageJob): Promise<void> {
   const mirror = await job.mirrorWith(target);
   const tip = await moveBranch(job, mirror, target, land.length > 0);
   const isOurs = tip === null || tip === target;
-  const landed = isOurs ? land : await findOnBranch(job, mirror, land, tip);
+  const landed = isOurs ? land : await findBeneath(job, mirror, land, tip);
 
   await job.conclude(async (tx) => {
     for (const landing of landed) await recordLanding(tx, landing);
@@ -80,39 +75,16 @@ async function isOwn(
 }
 
 /** Someone else moved the branch. Returns the landings that are beneath their commits. */
-async function findOnBranch(
+async function findBeneath(
   { build }: StageJob,
   mirror: Mirror,
   land: Landing[],
   tip: string,
 ): Promise<Landing[]> {
-  const found: Landing[] = [];
-  for (const landing of land) {
-    if (!(await mirror.isAncestor(landing.candidate.commit, tip))) break;
-    found.push(landing);
-  }
-  if (build.pushedCommit === null && !found.some(({ candidate }) => candidate.paths.length > 0)) {
-    throw branchIsForeign(build.branch);
-  }
+  const found = await findOnBranch(mirror, build, land, tip);
+  if (!found) throw branchIsForeign(build.branch);
   if (!(await mirror.isAncestor(build.headCommit, tip))) {
     throw branchWasRewritten(build.branch, build.headCommit);
   }
   return found;
-}
-
-async function recordLanding(tx: BuildTx, { candidate, ledger, unverified }: Landing): Promise<void> {
-  const { task, commit } = candidate;
-  await Promise.all([
-    updateCandidate(tx.db, candidate.id, { state: 'landed' }),
-    updateAttempt(tx.db, candidate.attempt.id, { state: 'landed', endedAt: new Date() }),
-    insertCheckpoint(tx.db, { buildId: tx.build.id, commit, taskId: task.taskId }),
-  ]);
-  await settleTask(tx, task, {
-    status: 'completed',
-    commit: commit === candidate.parent ? null : commit,
-    verified: unverified === null,
-    note: unverified,
-  });
-  // The build can have stopped while the push was under way.
-  tx.update({ headCommit: commit, ledger, ...(tx.build.status === 'failed' && { status: 'partial' }) });
 }

@@ -37,6 +37,23 @@ test('the longest branch that a title gives fits 80 columns', async () => {
   expect(formatSummary(await readBuild(db, 'long'), [])).toContain(`Branch: ${branch} at\n        aaaaaaa\n`);
 });
 
+test('a build that stopped says how to go on after an edit, and offers a budget only if that ran out', async () => {
+  const { db } = await openTestStore(oneBackend);
+  await seedBuild(db, 'b1', [{ tries: ['landed'] }], {
+    status: 'partial',
+    specPath: 'my plan.md',
+    branch: 'mine',
+  });
+  const build = { ...(await readBuild(db, 'b1')), budgetUsd: 5 };
+
+  const red = formatSummary({ ...build, error: "On the branch's tip, `npm test -- budget` failed." }, []);
+  expect(red).toContain("specmill run 'my plan.md' -c --branch mine ");
+  expect(red).not.toContain('--budget');
+  const spent = formatSummary({ ...build, error: 'Raise it with `specmill resume b1 --budget USD`.' }, []);
+  expect(spent).toMatch(/ specmill resume b1 --budget USD$/m);
+  expect(formatSummary({ ...build, error: 'Stopped.', specPath: 'stdin' }, [])).not.toContain(' -c');
+});
+
 test('a task that was added and came to nothing is accounted for', () => {
   const event: any = { type: 'task.dropped', taskId: 'refine', data: { error: null } };
   expect(newsOf(event)).toBe('Task refine found nothing to change');

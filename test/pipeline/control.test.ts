@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { describe, expect, test } from 'vitest';
 import { SHARED_PREFIX } from '../../adapters/queue/queues.ts';
-import { continueBuild } from '../../processors/conduct/continue.ts';
 import { cancelBuild, resumeBuild } from '../../processors/conduct/control.ts';
 import { httpError, withUsage, writes } from '../stand-ins/model/replies.ts';
 import { holdChecks } from '../support/held-checks.ts';
@@ -163,26 +162,20 @@ test('a build stops within its budget, and resume raises it', async () => {
   expect(await ended(stopped.buildId)).toMatchObject({ status: 'completed', budgetUsd: 10 });
 });
 
-test('after an edit, landed tasks with the same text are kept, even renumbered', async () => {
-  const { build, prepare, ended, store, model } = await startPipeline({
-    script: (request) => writes(request, { [`${model.requests.length}.txt`]: 'x' }),
+test('a budget that is set while a reply is on its way binds the rest of that attempt', async () => {
+  const [asked, limited] = [latch(), latch()];
+  const { submit, ended, store, model } = await startPipeline({
+    async script(request) {
+      asked.open();
+      await limited.opened;
+      return lettered(request);
+    },
   });
-  const repo = await createRepo({ a: '' });
-  const first = await build(
-    repo,
-    specOf([{ title: 'Add same' }, { title: 'Add old', needs: [1] }, { title: 'Add dropped', needs: [2] }]),
-  );
-  const edited = specOf([
-    { title: 'Add new' },
-    { title: 'Add same', needs: [1] },
-    { title: 'Add changed', needs: [2, 1] },
-  ]);
-  await continueBuild(store, first.buildId, await prepare(repo, edited), queuePrefix);
+  const id = await submit(await createRepo({ a: '' }), specOf([{}]));
+  await asked.opened;
+  await resumeBuild(store, id, { queuePrefix, budgetUsd: 0.01 });
+  limited.open();
 
-  const second = await ended(first.buildId);
-  expect(second).toMatchObject({ status: 'completed', tasksTotal: 3, tasksCompleted: 3 });
-  expect(second.results.map(({ title }) => title)).toEqual(['Add new', 'Add same', 'Add changed']);
-  expect(second.results[1]?.commit).toBe(first.results[0]?.commit);
-  const subjects = await repo.git('log', '--reverse', '--format=%s', `${first.headCommit}..${BRANCH}`);
-  expect(subjects.replace(/^.*: /gm, '')).toBe('add new\nadd changed');
+  expect(await ended(id)).toMatchObject({ status: 'failed', error: expect.stringContaining('--budget') });
+  expect(model.requests).toHaveLength(1);
 });

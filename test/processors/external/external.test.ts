@@ -150,7 +150,7 @@ test('claims and discovered tasks outlast a resume and an edit of the spec', asy
   await expect(renewClaim(x.db, x.hold('1'), {})).rejects.toThrow('ended as cancelled');
   await resumeBuild(x.store, x.buildId, { queuePrefix: SHARED_PREFIX });
   const edited = `${specOf([{ file: 'a.txt' }])}\n### Task 2: Verify\n- **Validation**: \`test -f a.txt\`\n- **Depends On**: Task 1\n`;
-  await continueBuild(x.store, x.buildId, await x.prepare(x.repo, edited, x.options), SHARED_PREFIX);
+  await continueBuild(x, x.buildId, await x.prepare(x.repo, edited, x.options), SHARED_PREFIX);
   expect(await x.peek()).toEqual(['1 ada']);
 
   expect(await x.land('1', { 'a.txt': 'a\n' })).toBe('landed');
