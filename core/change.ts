@@ -25,3 +25,8 @@ export interface Conflict {
   /** The conflicting parts between markers, or a sentence where the file cannot be merged by lines. */
   text: string;
 }
+
+/** The last edit of each path, with nothing but what a change stores. */
+export function mergeEdits(edits: readonly FileEdit[]): FileEdit[] {
+  return [...new Map(edits.map(({ path, mode, content }) => [path, { path, mode, content }])).values()];
+}

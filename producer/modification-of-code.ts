@@ -1,6 +1,6 @@
 import type { Mirrors } from '../adapters/git/mirror.ts';
 import { buildOptionsSchema } from '../core/build-options.ts';
-import { type FileEdit, NO_COMMIT } from '../core/change.ts';
+import { type FileEdit, mergeEdits, NO_COMMIT } from '../core/change.ts';
 import { type Config, configSchema } from '../core/config.ts';
 import { Refusal } from '../core/errors.ts';
 import { type Modification, NO_REPOSITORY, wordingSchema } from '../core/modification.ts';
@@ -35,7 +35,7 @@ export async function prepareCodeModification(
   const files = [...(profile?.docs ?? []), ...(profile?.files ?? []), original];
   const mirror = await mirrors.open(NO_REPOSITORY);
   const { commit, pack } = await mirror.commit(
-    { base: NO_COMMIT, files: [...new Map(files.map((file) => [file.path, toEdit(file)])).values()] },
+    { base: NO_COMMIT, files: mergeEdits(files.map(toEdit)) },
     { message: 'The original\n', date: new Date() },
   );
   const modification: Modification = {

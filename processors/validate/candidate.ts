@@ -1,4 +1,4 @@
-import type { FileEdit } from '../../core/change.ts';
+import { type FileEdit, mergeEdits } from '../../core/change.ts';
 import { knownChecks } from '../../core/ledger.ts';
 import { refusePath } from '../../core/path-rules.ts';
 import { inBrief } from '../../core/verdict.ts';
@@ -68,8 +68,10 @@ async function amend(job: AttemptJob, candidate: CandidateRow, amendment: FileEd
   const rules = { ...build.config, allowedPaths: undefined };
   const refusal = amendment.map(({ path }) => refusePath(path, rules)).find(Boolean);
   const mirror = await job.mirrorWith(candidate.commit);
-  const edits = [...(await mirror.editsBetween(candidate.parent, candidate.commit)), ...amendment];
-  const files = [...new Map(edits.map((edit) => [edit.path, edit])).values()];
+  const files = mergeEdits([
+    ...(await mirror.editsBetween(candidate.parent, candidate.commit)),
+    ...amendment,
+  ]);
 
   await job.conclude(async (tx) => {
     if (refusal) {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Worktree } from '../../adapters/git/worktree.ts';
-import type { FileEdit } from '../../core/change.ts';
+import { mergeEdits } from '../../core/change.ts';
 import type { Check } from '../../core/plan.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { findVerdicts, saveVerdicts } from '../../db/verdict-cache.ts';
@@ -116,8 +116,4 @@ async function install(
   if (failure) throw setupStop(failure, headCommit);
   await resetTo(site, worktree, plan.commit, plan.key);
   return { failure: null, lockfiles: [] };
-}
-
-function mergeEdits(edits: FileEdit[]): FileEdit[] {
-  return [...new Map(edits.map(({ path, mode, content }) => [path, { path, mode, content }])).values()];
 }
