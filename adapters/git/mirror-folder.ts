@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { existsSync, utimesSync } from 'node:fs';
-import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { existsSync, statSync, utimesSync } from 'node:fs';
+import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { BuildStop, codeOf } from '../../core/errors.ts';
 import { explainWriteError } from './atomic-file.ts';
@@ -8,7 +8,7 @@ import { MARKS_FOLDER } from './complete.ts';
 import { git } from './run.ts';
 
 /** Holds the origin. Its modification time is when the mirror was last opened. */
-const ORIGIN_FILE = 'origin';
+export const ORIGIN_FILE = 'origin';
 const UNUSABLE_FOLDER = ['ENOTDIR', 'EEXIST', 'EACCES', 'EPERM', 'EROFS'];
 const DRAFT = 'tmp_';
 /** A temporary file as old as this has lost its writer. */
@@ -75,7 +75,7 @@ export async function pruneMirrors(
     const path = join(root, name);
     const origin = await readFile(join(path, ORIGIN_FILE), 'utf8').catch(() => null);
     if (origin === null || !name.endsWith('.git')) continue;
-    if (keepOrigins.includes(origin) || !(await isOlder(join(path, ORIGIN_FILE), olderThan))) {
+    if (keepOrigins.includes(origin) || !isOlder(join(path, ORIGIN_FILE), olderThan)) {
       await removeOld(join(path, 'objects'), DRAFT, abandoned);
       await removeOld(join(path, 'objects/pack'), DRAFT, abandoned);
       await removeOld(join(path, MARKS_FOLDER), '', olderThan);
@@ -92,6 +92,15 @@ export async function pruneMirrors(
   return removed;
 }
 
+/** False for what cannot be looked at, so that it is left alone. */
+export function isOlder(path: string, time: Date): boolean {
+  try {
+    return statSync(path).mtime < time;
+  } catch {
+    return false;
+  }
+}
+
 function draftBeside(path: string): string {
   return join(dirname(path), DRAFT + randomUUID());
 }
@@ -100,13 +109,8 @@ async function removeOld(folder: string, prefix: string, before: Date): Promise<
   for (const name of await namesIn(folder)) {
     const path = join(folder, name);
     const isOurs = name.startsWith(prefix) && !name.endsWith('.git');
-    if (isOurs && (await isOlder(path, before))) await rm(path, { recursive: true, force: true });
+    if (isOurs && isOlder(path, before)) await rm(path, { recursive: true, force: true });
   }
-}
-
-async function isOlder(path: string, time: Date): Promise<boolean> {
-  const found = await stat(path).catch(() => null);
-  return found !== null && found.mtime < time;
 }
 
 function namesIn(folder: string): Promise<string[]> {

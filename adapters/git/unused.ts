@@ -1,12 +1,13 @@
 // What pruning a home would remove, found without removing it.
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isOlder, ORIGIN_FILE } from './mirror-folder.ts';
 import { stateFile } from './worktree.ts';
 import { claim } from './worktree-claim.ts';
 
 export function listUnusedMirrors(home: string, keepOrigins: readonly string[], olderThan: Date): string[] {
   return foldersIn(join(home, 'mirrors'), /\.git$/)
-    .map((mirror) => join(mirror, 'origin'))
+    .map((mirror) => join(mirror, ORIGIN_FILE))
     .filter((file) => isOlder(file, olderThan))
     .map((file) => readFileSync(file, 'utf8'))
     .filter((origin) => !keepOrigins.includes(origin));
@@ -29,9 +30,4 @@ function foldersIn(parent: string, names: RegExp): string[] {
   return (existsSync(parent) ? readdirSync(parent, { withFileTypes: true }) : [])
     .filter((entry) => entry.isDirectory() && names.test(entry.name))
     .map(({ name }) => join(parent, name));
-}
-
-function isOlder(path: string, time: Date): boolean {
-  const found = statSync(path, { throwIfNoEntry: false });
-  return found !== undefined && found.mtime < time;
 }
