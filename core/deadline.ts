@@ -11,9 +11,23 @@ export async function settlesWithin(work: Promise<unknown>, ms: number): Promise
   }
 }
 
-/** `AbortSignal.timeout` will not do: inside `any`, Node 20 can collect it before it fires. */
-export function abortAfter(ms: number, signal?: AbortSignal): AbortSignal {
+/**
+ * A signal that aborts after `ms`, or with `signal`. `end` aborts it at once, which frees whatever listens to it.
+ * `AbortSignal.timeout` will not do: inside `any`, Node 20 can collect it before it fires.
+ */
+export function limitTime(ms: number, signal?: AbortSignal): { signal: AbortSignal; end(): void } {
   const late = new AbortController();
-  setTimeout(() => late.abort(new Error(`no answer in ${ms / 1000} s`)), ms).unref();
-  return signal ? AbortSignal.any([signal, late.signal]) : late.signal;
+  const timer = setTimeout(() => late.abort(new Error(`no answer in ${ms / 1000} s`)), ms).unref();
+  return {
+    signal: signal ? AbortSignal.any([signal, late.signal]) : late.signal,
+    end() {
+      clearTimeout(timer);
+      late.abort();
+    },
+  };
+}
+
+/** For a limit so short that it may be left to run out. */
+export function abortAfter(ms: number, signal?: AbortSignal): AbortSignal {
+  return limitTime(ms, signal).signal;
 }

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { priceUsage } from '../../adapters/model/prices.ts';
 import { type CallResult, streamReply } from '../../adapters/model/stream.ts';
 import { promptTokens } from '../../core/cost.ts';
+import { limitTime } from '../../core/deadline.ts';
 import { BuildStop, messageOf, NotFound } from '../../core/errors.ts';
 import type { Failure } from '../../core/failure.ts';
 import type { ModelRequest, UserBlock } from '../../core/messages.ts';
@@ -47,7 +48,7 @@ export async function callModel(run: StageRun, planned: PlannedCall): Promise<Ma
   const caller = { buildId: payer.buildId, taskId: nameOf(planned.subject), attempt: payer.attempt };
   const admission = await admitCall(run, planned, id);
   const text = relayText(run, caller);
-  const time = limitTime(run.signal, timeLeftMs);
+  const time = limitTime(timeLeftMs, run.signal);
   try {
     const outlasted = await obeyPause(run, conversation);
     if (outlasted) return { call: null, failure: outlasted };
@@ -81,7 +82,7 @@ export async function callModel(run: StageRun, planned: PlannedCall): Promise<Ma
     await endOutage(run.pod.db, conversation);
     return { call, failure: null };
   } finally {
-    time.clear();
+    time.end();
     await Promise.all([admission.end(), text.end()]);
   }
 }
@@ -121,21 +122,6 @@ async function keepCall({ pod, log, signal }: StageRun, payer: Payer, call: Call
       await sleep(STORE_RETRY_MS);
     }
   }
-}
-
-/** AbortSignal.any would do, but on Node 20 it lets a timeout's signal be collected before it fires. */
-function limitTime(lease: AbortSignal, ms: number): { signal: AbortSignal; clear(): void } {
-  const controller = new AbortController();
-  const abort = () => controller.abort();
-  const timer = setTimeout(abort, ms);
-  lease.addEventListener('abort', abort);
-  return {
-    signal: controller.signal,
-    clear() {
-      clearTimeout(timer);
-      lease.removeEventListener('abort', abort);
-    },
-  };
 }
 
 function payerOf({ build }: StageRun, { subject, request }: PlannedCall): Payer {
