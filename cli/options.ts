@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { BuildOptionsInput } from '../core/build-options.ts';
 
 export function wholeNumber(min: number, max: number): (value: string) => number {
@@ -36,10 +36,12 @@ export function addBuildOptions(command: Command): Command {
     .option('--config <file>', 'instead of specmill.config.json');
 }
 
-export function addSpecOptions(command: Command): Command {
+/** The names of the dialects bring their parsers with them, so only a command that has those passes them. */
+export function addSpecOptions(command: Command, dialects?: readonly string[]): Command {
+  const dialect = new Option('--dialect <name>', 'read the spec as this dialect');
   return command
-    .option('--dialect <name>', 'read the spec as this dialect')
-    .option('--tag <name>', 'the Task Master tag to build')
+    .addOption(dialects ? dialect.choices(dialects) : dialect)
+    .option('--tag <name>', 'the Task Master tag to read')
     .option('--only <ids>', 'build only these tasks, such as 3,5-8')
     .option('--skip-optional', 'leave out optional tasks');
 }

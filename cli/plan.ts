@@ -7,6 +7,7 @@ import { parsePlan } from '../producer/plan/parse.ts';
 import { DIALECT_NAMES } from '../producer/plan/read-dialect.ts';
 import { skipReasons } from '../producer/select-tasks.ts';
 import { formatMermaid, formatPlan } from './format-plan.ts';
+import { addSpecOptions } from './options.ts';
 import { print, printJson } from './terminal.ts';
 
 interface Options {
@@ -22,14 +23,10 @@ interface Options {
 }
 
 export function define(command: Command): void {
-  command
+  addSpecOptions(command, DIALECT_NAMES)
     .argument('<spec>', 'a file, a folder, a name, or - for standard input')
     .option('--json', 'print the plan as JSON')
     .addOption(new Option('--mermaid', 'print the graph for Mermaid').conflicts('json'))
-    .addOption(new Option('--dialect <name>', 'read it in this dialect').choices(DIALECT_NAMES))
-    .option('--tag <name>', 'the Task Master tag to read')
-    .option('--only <ids>', 'run only these tasks, such as 3,5-8')
-    .option('--skip-optional', 'leave out the optional tasks')
     .option('--config <file>', "use this config instead of the repository's")
     .addOption(
       new Option('--infer', 'have the model draft the tasks, or their files and dependencies').conflicts([
