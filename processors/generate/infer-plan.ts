@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Refusal } from '../../core/errors.ts';
 import { checkSchema, defineTask, type Plan, type Spec, type Task, taskFileSchema } from '../../core/plan.ts';
 import { parsePlan } from '../../producer/plan/parse.ts';
+import { LineRefusal } from '../../producer/plan/source.ts';
 import { writeBreakdown } from '../../producer/plan/write-breakdown.ts';
 import type { Question } from './ask.ts';
 import { readPrompt } from './read-prompt.ts';
@@ -62,7 +63,11 @@ function toSpec(makePlan: () => Pick<Plan, 'title' | 'meta' | 'tasks'>, context:
     throw new Refusal('Some tasks could not be read back. Use plain ids and titles.');
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    context.addIssue({ code: 'custom', message: error.message.replace(/^answer:\d+: /, '') });
+    // The model never sees the spec that its answer was written as, so a line of it would mean nothing.
+    context.addIssue({
+      code: 'custom',
+      message: error instanceof LineRefusal ? error.reason : error.message,
+    });
     return z.NEVER;
   }
 }

@@ -11,8 +11,20 @@ export interface Source {
   warnings: string[];
 }
 
-export function refusalAt(source: { path: string }, line: number, message: string): Refusal {
-  return new Refusal(`${source.path}:${line}: ${message}`);
+/** A refusal of one line of a file. */
+export class LineRefusal extends Refusal {
+  readonly place: { path: string; line: number };
+  readonly reason: string;
+
+  constructor(place: { path: string; line: number }, reason: string) {
+    super(`${place.path}:${place.line}: ${reason}`);
+    this.place = place;
+    this.reason = reason;
+  }
+}
+
+export function refusalAt({ path }: { path: string }, line: number, reason: string): Refusal {
+  return new LineRefusal({ path, line }, reason);
 }
 
 export function warnAt(source: Source, line: number, message: string): void {
