@@ -15,7 +15,7 @@ const LIST_TIMEOUT_MS = 60_000;
 
 const NO_ACCESS =
   /Authentication failed|could not read (Username|Password)|returned error: 40[13]|Permission denied|Permission to .* denied|Host key verification failed|Repository not found|Access denied/i;
-const NO_REPOSITORY =
+const NOT_A_REPOSITORY =
   /not appear to be a git repository|repository '.*' not found|returned error: 404|not a git repository/i;
 const AWAY =
   /Could not resolve|Failed to connect|Couldn't connect|unable to connect|unable to look up|Connection (refused|reset|closed)|timed out|too slow|unreachable|No route to host|Empty reply|(returned error:|HTTP) (5\d\d|429|408)|hung up|early EOF|unexpected disconnect|transfer closed|(Recv|Send) failure|Broken pipe|non-properly terminated|SSL_(ERROR_SYSCALL|read)|\.lock': File exists/i;
@@ -81,7 +81,7 @@ export function explainFailure(
       explain("Access was refused: check this machine's git credentials and their permissions."),
     );
   }
-  if (NO_REPOSITORY.test(stderr)) {
+  if (NOT_A_REPOSITORY.test(stderr)) {
     return new NoRepository(
       explain('There is no repository there. Every pod must be able to reach the same path or URL.'),
     );

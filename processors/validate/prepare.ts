@@ -81,8 +81,8 @@ export async function runSetup(
 ): Promise<Verdict[]> {
   const verdicts: Verdict[] = [];
   for (const command of commands) {
-    const judge = await site.shell.run({ worktree, downloads: site.pool.downloads }, command, 'installer');
-    const verdict = judge(null, 'setup');
+    const ran = await site.shell.run({ worktree, downloads: site.pool.downloads }, command, 'installer');
+    const verdict = ran.verdict(null, 'setup');
     verdicts.push(verdict);
     if (!verdict.passed) break;
   }

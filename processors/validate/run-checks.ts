@@ -2,7 +2,7 @@ import type { Worktree } from '../../adapters/git/worktree.ts';
 import type { Check } from '../../core/plan.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import type { CheckRequest } from './request.ts';
-import type { Judge } from './shell.ts';
+import type { FinishedCommand } from './shell.ts';
 import type { Site } from './site.ts';
 
 /**
@@ -43,7 +43,7 @@ export async function runChecks(
   { request, recall, startOver, onVerdict }: Hooks,
 ): Promise<Verdict[]> {
   const place = { worktree, downloads: site.pool.downloads, inputs: request.inputs };
-  const finished = new Map<string, Judge>();
+  const finished = new Map<string, FinishedCommand>();
   const verdicts: Verdict[] = [];
   let touched = false;
   for (const group of groups) {
@@ -63,9 +63,9 @@ export async function runChecks(
       const before = finished.get(check.command);
       if (!before && touched) await worktree.restoreTracked();
       touched ||= !before;
-      const judge = before ?? (await site.shell.run(place, check.command, 'check'));
-      finished.set(check.command, judge);
-      const verdict = judge(check.expected, group.source);
+      const ran = before ?? (await site.shell.run(place, check.command, 'check'));
+      finished.set(check.command, ran);
+      const verdict = ran.verdict(check.expected, group.source);
       await onVerdict(check, verdict);
       verdicts.push(verdict);
       if (settles(verdict, request)) break;

@@ -16,8 +16,10 @@ import type { Verdict } from '../../core/verdict.ts';
 import { warn } from '../../db/warnings.ts';
 import type { StageRun } from '../stage-run.ts';
 
-/** Gives the verdict on a command that has run. Two checks may expect different things of one run. */
-export type Judge = (expected: string | null, source: Verdict['source']) => Verdict;
+export interface FinishedCommand {
+  /** Two checks may expect different things of one run. */
+  verdict(expected: string | null, source: Verdict['source']): Verdict;
+}
 
 export interface Shell {
   /** An installer has the network, the download caches and the longer time limit. */
@@ -25,7 +27,7 @@ export interface Shell {
     place: { worktree: Worktree; downloads: string; inputs?: Record<string, string> },
     command: string,
     role: 'installer' | 'check',
-  ): Promise<Judge>;
+  ): Promise<FinishedCommand>;
 }
 
 const REMEMBERED_BUILDS = 100;
@@ -87,8 +89,10 @@ export function openShells({
               `The sandbox could not start (${oneLine(result.output)}). Mend that and resume, or set sandbox.mode to "off".`,
             );
           }
-          return (expected, source) =>
-            toVerdict({ command, expected }, source, result, { timeoutSeconds, secrets });
+          return {
+            verdict: (expected, source) =>
+              toVerdict({ command, expected }, source, result, { timeoutSeconds, secrets }),
+          };
         },
       };
     },
