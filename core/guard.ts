@@ -3,6 +3,7 @@ import { findDeclaration } from './declared.ts';
 import { readText } from './encoding.ts';
 import type { Failure } from './failure.ts';
 import { matchTestPaths } from './file-kinds.ts';
+import { isNamedIn, isReformatted, isScaffolded, saysItIsGenerated } from './guard/amendment.ts';
 import { findDeselections, findStandIns, isRunnerConfig } from './guard/runner-config.ts';
 import { readScript, type Script } from './guard/scripts.ts';
 import { findLostTests, type Offence, type TextChange } from './guard/tests.ts';
@@ -14,7 +15,7 @@ export interface Inspection {
   warnings: string[];
 }
 
-interface Guarded {
+export interface Guarded {
   task: Task;
   config: Config;
   files: { path: string; before: Buffer | null; after: Buffer | null }[];
@@ -24,12 +25,55 @@ interface Guarded {
   landedScripts: readonly Script[];
 }
 
+const LISTED_FILES = 5;
 const PASSES = /\b(pass(es|ing)?|green)\b/i;
 const EDITS =
   /\b(remov|delet|drop|skip|renam|mov|replac|rewrit|migrat|convert|refactor|updat|merg|split|disabl|chang|extend)(e|es|ing|s)?\b/i;
 
 /** Refuses a change that passes its checks by weakening them, unless the task declares the file. */
-export function guardChange({ task, config, files, scripts, landedScripts }: Guarded): Inspection {
+export function guardChange(guarded: Guarded): Inspection {
+  const { offences, suspects } = examine(guarded);
+  const advice = 'Leave the checks as they are, and make them pass by mending the code.';
+  if (offences.length > 0) return refuse('The change', offences, advice);
+  const warnings = suspects.map(({ what }) =>
+    oneLine(`Task ${guarded.task.id} changed ${what}, which it does not declare. Review it.`),
+  );
+  return { failure: null, warnings };
+}
+
+/** The same for what a task's commands wrote. `edited` are the paths that the task had changed before they ran. */
+export function guardAmendment(guarded: Guarded, edited: readonly string[]): Inspection {
+  const { id, commands } = guarded.task;
+  const { texts, offences, suspects } = examine(guarded);
+  const files = new Map(texts.map((file) => [file.path, file]));
+  // The task could have written the header itself.
+  const isOutput = (path: string) =>
+    saysItIsGenerated(files.get(path)?.before ?? null) && !edited.includes(path);
+  const isOrdinary = ({ path }: Offence) => {
+    const file = files.get(path);
+    return (
+      isOutput(path) ||
+      isNamedIn(commands, path) ||
+      (file && (isReformatted(file) || isScaffolded(file, texts)))
+    );
+  };
+  const refused = offences.filter((offence) => !isOrdinary(offence));
+  const advice = 'Its commands, and the scripts that they run, must leave the checks as they are.';
+  if (refused.length > 0) return refuse('A command of the task', refused, advice);
+
+  // The task's own edits have had their warnings.
+  const unseen = suspects.filter(({ path }) => !edited.includes(path));
+  // One warning, as a formatter may touch every test there is.
+  const paths = [...new Set([...offences, ...unseen].map(({ path }) => path))].filter(
+    (path) => files.get(path)?.before !== null && !isOutput(path),
+  );
+  const more = paths.length > LISTED_FILES ? ` and ${paths.length - LISTED_FILES} more` : '';
+  const warning = `The commands of Task ${id} changed tests or checks that it does not declare. Review ${paths.slice(0, LISTED_FILES).join(', ')}${more}.`;
+  return { failure: null, warnings: paths.length > 0 ? [oneLine(warning)] : [] };
+}
+
+/** Of the files that the task does not declare: what weakens a check, and what only a reader can tell. */
+function examine({ task, config, files, scripts, landedScripts }: Guarded) {
   const isTest = matchTestPaths(config);
   const texts: TextChange[] = files.map(({ path, before, after }) => ({
     path,
@@ -52,23 +96,21 @@ export function guardChange({ task, config, files, scripts, landedScripts }: Gua
     ...texts.flatMap(findDeselections),
     ...texts.flatMap(findStandIns),
   ].filter(({ path }) => !isDeclared(path));
-
-  const [first, ...others] = offences.map(({ what }) => oneLine(`The change ${what}.`));
-  if (first) {
-    const advice =
-      'The task does not declare that file. Leave the checks as they are, and make them pass by mending the code.';
-    const detail = [...others.slice(0, 20), advice].join('\n');
-    return { failure: { class: 'permanent', cause: 'guard', message: first, detail }, warnings: [] };
-  }
-  const warnings = texts
+  const suspects = texts
     .filter(({ path, before }) => before !== null && !isDeclared(path))
     .flatMap((file) => {
-      if (isTest(file.path) || isRunnerConfig(file.path)) return `the existing test file ${file.path}`;
+      const { path } = file;
+      if (isTest(path) || isRunnerConfig(path)) return { path, what: `the existing test file ${path}` };
       const altersScript = findChangedScripts(file, landedScripts, isTest).length > 0;
-      return altersScript ? `what an earlier task's check runs in ${file.path}` : [];
-    })
-    .map((what) => oneLine(`Task ${task.id} changed ${what}, which it does not declare. Review it.`));
-  return { failure: null, warnings };
+      return altersScript ? { path, what: `what an earlier task's check runs in ${path}` } : [];
+    });
+  return { texts, offences, suspects };
+}
+
+function refuse(culprit: string, offences: readonly Offence[], advice: string): Inspection {
+  const [message = '', ...others] = offences.slice(0, 21).map(({ what }) => oneLine(`${culprit} ${what}.`));
+  const detail = [...others, `The task does not declare that file. ${advice}`].join('\n');
+  return { failure: { class: 'permanent', cause: 'guard', message, detail }, warnings: [] };
 }
 
 function findChangedScripts(

@@ -54,6 +54,11 @@ export function manifestOf(path: string): string | null {
   return manifest ? posix.join(posix.dirname(path), manifest) : null;
 }
 
+/** Whether a file is one in which a package manager records dependencies, and that a lockfile follows. */
+export function isLockedManifest(path: string): boolean {
+  return [...LOCKFILES.values()].some(({ manifest }) => manifest === posix.basename(path));
+}
+
 export function refreshCommands(paths: Iterable<string>): string[] {
   return [...new Set([...paths].flatMap((path) => LOCKFILES.get(path)?.refresh ?? []))];
 }

@@ -2,12 +2,17 @@ import type { Mirror } from '../adapters/git/mirror.ts';
 import type { Change } from '../core/change.ts';
 import type { Config } from '../core/config.ts';
 import { readText } from '../core/encoding.ts';
+import type { Failure } from '../core/failure.ts';
+import { isInstallersFile } from '../core/guard/amendment.ts';
 import { mayHoldScript, traceScripts } from '../core/guard/scripts.ts';
-import { guardChange, type Inspection } from '../core/guard.ts';
-import { refuseLink, refusePath } from '../core/path-rules.ts';
+import { type Guarded, guardAmendment, guardChange, type Inspection } from '../core/guard.ts';
+import { foldersOf, type PathRules, refuseLink, refusePath } from '../core/path-rules.ts';
 import type { Task } from '../core/plan.ts';
 import { oneLine } from '../core/text.ts';
+import { listTasks } from '../db/tasks.ts';
+import { projectCommands } from '../producer/detect-checks.ts';
 import { Overlay } from './overlay.ts';
+import type { AttemptJob } from './stage-run.ts';
 
 interface Rules {
   task: Task;
@@ -18,21 +23,58 @@ interface Rules {
   readLandedChecks?: () => Promise<string[]>;
 }
 
+/** The rules for an attempt's edits to `commit`. */
+export async function readRules(job: AttemptJob, mirror: Mirror, commit: string): Promise<Rules> {
+  const { pod, build, task } = job;
+  const project = await projectCommands(mirror, commit, build.config);
+  const checksOf = ({ checks }: Task) => checks.map(({ command }) => command);
+  return {
+    task: task.definition,
+    config: build.config,
+    checks: [...checksOf(task.definition), ...project.checks],
+    readLandedChecks: async () =>
+      (await listTasks(pod.db, build.id, ['completed'])).flatMap(({ definition }) => checksOf(definition)),
+  };
+}
+
 /** Applies the path rules and the rules against cheating to a change, whoever made it. */
-export async function inspectChange(
+export async function inspectChange(mirror: Mirror, change: Change, rules: Rules): Promise<Inspection> {
+  const base = new Overlay(mirror, change.base);
+  const refusals = await listRefusals(base, change, () => rules.config);
+  if (refusals.length > 0) return refusePaths('permanent', '', refusals);
+  return guardChange(await readGuarded(base, change, rules));
+}
+
+/** The same for what commands wrote on a candidate that had changed `edited`. A model may have written them. */
+export async function inspectAmendment(
   mirror: Mirror,
+  amendment: Change,
+  rules: Rules,
+  edited: readonly string[],
+): Promise<Inspection> {
+  const { task, config } = rules;
+  const base = new Overlay(mirror, amendment.base);
+  const refusals = await listRefusals(base, amendment, (path) =>
+    isInstallersFile(path, task.commands) ? { protectedPaths: config.protectedPaths } : config,
+  );
+  if (refusals.length > 0)
+    return refusePaths('fatal', 'A command of the task wrote a file that it may not. ', refusals);
+  return guardAmendment(await readGuarded(base, amendment, rules), edited);
+}
+
+function refusePaths(failureClass: Failure['class'], lead: string, [first, ...others]: string[]): Inspection {
+  const detail = others.slice(0, 20).join('\n');
+  return {
+    failure: { class: failureClass, cause: 'path', message: oneLine(lead + first), detail },
+    warnings: [],
+  };
+}
+
+async function readGuarded(
+  base: Overlay,
   change: Change,
   { task, config, checks, readLandedChecks }: Rules,
-): Promise<Inspection> {
-  const base = new Overlay(mirror, change.base);
-  const [refusal, ...others] = await listRefusals(base, change, config);
-  if (refusal) {
-    const detail = others.slice(0, 20).join('\n');
-    return {
-      failure: { class: 'permanent', cause: 'path', message: oneLine(refusal), detail },
-      warnings: [],
-    };
-  }
+): Promise<Guarded> {
   const files = await Promise.all(
     change.files.map(async ({ path, content }) => ({
       path,
@@ -48,17 +90,21 @@ export async function inspectChange(
   const touchesScript = files.some(({ path, before }) => before && mayHoldScript(path));
   const landedChecks = (touchesScript && (await readLandedChecks?.())) || [];
   const landedScripts = await traceScripts([...new Set(landedChecks)], readBefore);
-  return guardChange({ task, config, files, scripts, landedScripts });
+  return { task, config, files, scripts, landedScripts };
 }
 
-async function listRefusals(base: Overlay, { files }: Change, config: Config): Promise<string[]> {
+async function listRefusals(
+  base: Overlay,
+  { files }: Change,
+  rulesFor: (path: string) => PathRules,
+): Promise<string[]> {
   const edits = new Map(files.map((file) => [file.path, file]));
   const refusals = files.map(async ({ path, mode, content }) => {
-    const refusal = refusePath(path, config);
+    const refusal = refusePath(path, rulesFor(path));
     if (refusal || content === null) return refusal;
     const obstacle = await base.findObstacle(path);
     const blocker =
-      files.find((other) => other.content !== null && path.startsWith(`${other.path}/`))?.path ??
+      foldersOf(path).find((folder) => typeof edits.get(folder)?.content === 'string') ??
       (obstacle && !edits.has(obstacle.path) && obstacle.path);
     if (blocker)
       return `${path} goes through ${blocker}, which is a link, a submodule or a file, and not a folder.`;

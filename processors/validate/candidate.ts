@@ -1,12 +1,13 @@
 import { type FileEdit, mergeEdits } from '../../core/change.ts';
 import { knownChecks } from '../../core/ledger.ts';
-import { refusePath } from '../../core/path-rules.ts';
 import { inBrief } from '../../core/verdict.ts';
 import { updateAttempt } from '../../db/attempts.ts';
 import { findModification } from '../../db/modifications.ts';
 import type { CandidateRow } from '../../db/schema/train.ts';
 import { findCandidate, updateCandidate } from '../../db/train.ts';
+import { warn } from '../../db/warnings.ts';
 import { failAttempt } from '../conduct/attempts.ts';
+import { inspectAmendment, readRules } from '../guard-change.ts';
 import type { AttemptJob } from '../stage-run.ts';
 import type { Checker } from './checker.ts';
 import { inputsOf, outputsOf, readResult } from './modification.ts';
@@ -63,22 +64,25 @@ export async function checkCandidate(checker: Checker, job: AttemptJob): Promise
 
 /** Sends the change back to write with what the commands wrote, at no cost in attempts. */
 async function amend(job: AttemptJob, candidate: CandidateRow, amendment: FileEdit[]): Promise<void> {
-  const { build, task, attempt } = job;
-  // A lockfile follows its manifest even out of allowedPaths, but nothing may touch what is protected.
-  const rules = { ...build.config, allowedPaths: undefined };
-  const refusal = amendment.map(({ path }) => refusePath(path, rules)).find(Boolean);
+  const { task, attempt } = job;
   const mirror = await job.mirrorWith(candidate.commit);
+  const { failure, warnings } = await inspectAmendment(
+    mirror,
+    { base: candidate.commit, files: amendment },
+    await readRules(job, mirror, candidate.commit),
+    candidate.paths,
+  );
   const files = mergeEdits([
     ...(await mirror.editsBetween(candidate.parent, candidate.commit)),
     ...amendment,
   ]);
 
   await job.conclude(async (tx) => {
-    if (refusal) {
-      const message = `A command of the task wrote a file that it may not. ${refusal}`;
-      await failAttempt(tx, task, attempt, { class: 'fatal', cause: 'path', message, detail: '' });
+    if (failure) {
+      await failAttempt(tx, task, attempt, failure);
       return;
     }
+    for (const message of warnings) await warn(tx, message);
     await updateCandidate(tx.db, candidate.id, { state: 'amended', checkedAt: new Date() });
     await updateAttempt(tx.db, attempt.id, {
       state: 'writing',

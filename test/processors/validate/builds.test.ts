@@ -17,10 +17,11 @@ interface ScriptedTask {
   after?: number;
   validation?: string;
   testFirst?: boolean;
+  command?: string;
 }
 
 function specOf(tasks: ScriptedTask[]): string {
-  const sections = tasks.map(({ attempts, after, validation, testFirst }, index) =>
+  const sections = tasks.map(({ attempts, after, validation, testFirst, command }, index) =>
     [
       `### Task ${index + 1}: Change the code\n`,
       `- **Files**: ${Object.keys(attempts[0]!)
@@ -28,6 +29,9 @@ function specOf(tasks: ScriptedTask[]): string {
         .join(', ')}`,
       `- **Depends On**: ${after ? `Task ${after}` : 'None'}`,
       validation ? `- **Validation**: ${validation}` : '',
+      command
+        ? `\n~~~yaml\nid: ${index + 1}\nfile: ${Object.keys(attempts[0]!)[0]}\ncommands: [${command}]\n~~~`
+        : '',
       testFirst ? `\n~~~yaml\nid: ${index + 1}\naction: CREATE\ntest_first: true\n~~~` : '',
     ].join('\n'),
   );
@@ -64,6 +68,16 @@ test('of twelve parallel tasks, a pair that fails together is repaired, and ever
     await repo.git('checkout', '--quiet', commit);
     await execa('sh', ['-c', RUN_ALL], { cwd: repo.path });
   }
+});
+
+test("a model's script that the plan runs may not delete a test", async () => {
+  const repo = await createRepo({ 'a.test.sh': 'true\n' });
+  const attempts = [{ 'gen.sh': 'rm a.test.sh\n' }, { 'gen.sh': 'echo true >>a.test.sh\n' }];
+  const result = await build(repo, [{ attempts, command: 'sh gen.sh', validation: '`true`' }]);
+  expect(result).toMatchObject({ status: 'completed', results: [{ attempts: 2 }] });
+  expect(result.requests.at(-1)?.text).toContain('A command of the task deletes the test file a.test.sh.');
+  expect(result.warnings).toContainEqual(expect.stringMatching(/commands of Task 1 .* Review a\.test\.sh\./));
+  expect(await repo.show(result.branch, 'a.test.sh')).toMatch(/^true\ntrue/);
 });
 
 describe('real projects', () => {
