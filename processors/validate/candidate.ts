@@ -41,6 +41,7 @@ export async function checkCandidate(checker: Checker, job: AttemptJob): Promise
     ownChecks: task.definition.checks,
     projectChecks: candidate.projectChecks,
     knownChecks: knownChecks(job.build.ledger),
+    // A second run could fail or write more, and its ignored output would pass checks that the commit fails.
     commands: candidate.amended ? [] : task.definition.commands,
     mayAmend: !candidate.amended || attempt.amendments < MAX_AMENDMENTS,
   });

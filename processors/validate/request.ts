@@ -12,9 +12,12 @@ export interface CheckRequest {
   projectChecks: boolean;
   /** The ledger's commands. */
   knownChecks: string[];
-  /** Generators to run first. */
+  /** Generators to run first. None for a commit that already holds what they wrote. */
   commands: string[];
-  /** False once the commit holds its amendment. Generators are then not run again. */
+  /**
+   * Whether lockfiles are refreshed and `commands` run. False on the branch, and for a candidate that has been
+   * amended too often.
+   */
   mayAmend: boolean;
   /** Texts by variable name. Each is given to the checks as a file, with its path in that variable. */
   inputs?: Record<string, string>;
