@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { SHARED_PREFIX } from '../../adapters/queue/queues.ts';
 import { prepareToContinue } from '../../cli/continue.ts';
-import { getBuild } from '../../db/builds.ts';
+import { readBuild } from '../../db/report.ts';
 import { readTrain } from '../../db/train.ts';
 import { continueBuild } from '../../processors/conduct/continue.ts';
 import { cancelBuild } from '../../processors/conduct/control.ts';
@@ -41,32 +41,29 @@ test('after an edit, landed tasks with the same text are kept, even renumbered',
 
 test('a push that was never recorded counts, though the config has changed since', async () => {
   const checks = await holdChecks();
-  const pipeline = await startPipeline({
+  const { addPod, submit, prepare, event, ended, db, store, mirrors, model } = await startPipeline({
     pod: false,
-    script: (request) => writes(request, { 'a.txt': 'a' }),
+    script: (request) => writes(request, { [`${'_ab'[request.taskId]}.txt`]: 'x' }),
   });
-  const { addPod, submit, prepare, event, ended, db, store, mirrors, model } = pipeline;
   await addPod({ stages: ['generate', 'validate'] });
   const writer = await addPod({ stages: ['write'] });
   const repo = await createRepo(checks.files);
-  const id = await submit(repo, specOf([{}]));
-  await checks.started('a');
-  await writer.drain();
+  const spec = specOf([{}, { needs: [1] }]);
+  const id = await submit(repo, spec);
   await checks.pass('a');
-  await event(id, { type: 'candidate.checked' });
-  await expect.poll(async () => (await getBuild(db, id)).ledger, { timeout: 60_000 }).not.toBeNull();
-  const [{ commit }] = await readTrain(db, id);
-  await (await mirrors.open(repo.path)).push(BRANCH, { from: null, to: commit });
+  await checks.started('ab');
+  await writer.drain();
+  await checks.pass('ab');
+  await event(id, { type: 'candidate.checked', taskId: '2' });
+  const [{ commit, parent }] = await readTrain(db, id);
+  await (await mirrors.open(repo.path)).push(BRANCH, { from: parent, to: commit });
 
-  await continueBuild({ store, mirrors }, id, await prepare(repo, specOf([{}]), { budget: 20 }), queuePrefix);
+  await continueBuild({ store, mirrors }, id, await prepare(repo, spec, { budget: 20 }), queuePrefix);
+  expect((await readBuild(db, id)).results[1]).toMatchObject({ status: 'completed', commit });
   await addPod({ stages: ['write'] });
 
-  expect(await ended(id)).toMatchObject({
-    status: 'completed',
-    warnings: [],
-    results: [{ commit, attempts: 1 }],
-  });
-  expect(model.requests).toHaveLength(2);
+  expect(await ended(id)).toMatchObject({ status: 'completed', headCommit: commit, warnings: [] });
+  expect(model.requests).toHaveLength(4);
 });
 
 test("a reviewer's task is kept through an edit", async () => {
