@@ -18,7 +18,9 @@ const NO_ACCESS =
 const NOT_A_REPOSITORY =
   /not appear to be a git repository|repository '.*' not found|returned error: 404|not a git repository/i;
 const AWAY =
-  /Could not resolve|Failed to connect|Couldn't connect|unable to connect|unable to look up|Connection (refused|reset|closed)|timed out|too slow|unreachable|No route to host|Empty reply|(returned error:|HTTP) (5\d\d|429|408)|hung up|early EOF|unexpected disconnect|transfer closed|(Recv|Send) failure|Broken pipe|non-properly terminated|SSL_(ERROR_SYSCALL|read)|\.lock': File exists/i;
+  /Could not resolve|Failed to connect|Couldn't connect|unable to connect|unable to look up|Connection (refused|reset|closed)|timed out|too slow|unreachable|No route to host|Empty reply|(returned error:|HTTP) (5\d\d|429|408)|hung up|early EOF|unexpected disconnect|transfer closed|(Recv|Send) failure|Broken pipe|non-properly terminated|SSL_(ERROR_SYSCALL|read)|SSL connection timeout|Error in the pull function|GnuTLS recv error|HTTP\/?2 (framing|stream)|tunnel failed, response 5\d\d|\(Internal Server Error\)|\.lock': File exists/i;
+/** Git goes on to say that the other end hung up, though it has answered. */
+const REFUSED = /(returned error:|HTTP) 4(?!08|29)\d\d/;
 
 /** Runs a git command that talks to `url`, with the user's transport settings and each known login in turn. */
 export async function tryRemote(
@@ -86,7 +88,8 @@ export function explainFailure(
       explain('There is no repository there. Every pod must be able to reach the same path or URL.'),
     );
   }
-  if (exitCode === -1 || AWAY.test(stderr)) return new Unavailable(explain('It is not answering.'));
+  const isAway = exitCode === -1 || (AWAY.test(stderr) && !REFUSED.test(stderr));
+  if (isAway) return new Unavailable(explain('It is not answering.'));
   return new BuildStop(explain('Git says:'));
 }
 

@@ -6,6 +6,7 @@ import { expect, test } from 'vitest';
 import { loginsFor } from '../../../adapters/git/credentials.ts';
 import { git } from '../../../adapters/git/run.ts';
 import { locateRepository, resolveBase } from '../../../adapters/git/source.ts';
+import { explainFailure } from '../../../adapters/git/transport.ts';
 import { BuildStop, Unavailable } from '../../../core/errors.ts';
 import { createRepo } from '../../support/repo.ts';
 import { commitOn, createFolder, openMirror, serveRepo, setEnv } from './support.ts';
@@ -113,4 +114,19 @@ test('a server with the older protocol gives a commit that is not a tip', async 
   const mirror = await openMirror(served.url);
   await mirror.fetch(first);
   expect(await mirror.has(first)).toBe(true);
+});
+
+test.each([
+  ['gnutls_handshake() failed: Error in the pull function.', Unavailable],
+  ['RPC failed; curl 56 GnuTLS recv error (-54): Error in the pull function.', Unavailable],
+  ['RPC failed; curl 16 Error in the HTTP2 framing layer', Unavailable],
+  ['RPC failed; curl 92 HTTP/2 stream 5 was not closed cleanly: CANCEL (err 8)', Unavailable],
+  ['SSL connection timeout', Unavailable],
+  ['CONNECT tunnel failed, response 503', Unavailable],
+  [' ! [remote rejected] x -> x (Internal Server Error)', Unavailable],
+  ['RPC failed; HTTP 429 curl 22\nfatal: the remote end hung up unexpectedly', Unavailable],
+  ['RPC failed; HTTP 413 curl 22\nfatal: the remote end hung up unexpectedly', BuildStop],
+  ['server certificate verification failed. CAfile: none', BuildStop],
+])('whether waiting may mend %j', (stderr, kind) => {
+  expect(explainFailure('https://example.test/r', 'push to', { exitCode: 128, stderr })).toBeInstanceOf(kind);
 });
