@@ -8,13 +8,12 @@ import type { BuildTx } from '../../db/build-tx.ts';
 import { getBuild } from '../../db/builds.ts';
 import { findModification } from '../../db/modifications.ts';
 import { insertPack } from '../../db/packs.ts';
-import { listTasks, phaseGoesOn } from '../../db/tasks.ts';
+import { phaseGoesOn } from '../../db/tasks.ts';
 import { insertCandidate, readTrain, type TrainCandidate } from '../../db/train.ts';
 import { warn } from '../../db/warnings.ts';
-import { projectCommands } from '../../producer/detect-checks.ts';
 import { decide } from '../conduct/advance.ts';
 import { failAttempt } from '../conduct/attempts.ts';
-import { inspectChange } from '../guard-change.ts';
+import { inspectChange, readRules } from '../guard-change.ts';
 import { inspectModified } from '../inspect-modification.ts';
 import type { AttemptJob } from '../stage-run.ts';
 
@@ -30,17 +29,8 @@ export async function writeCandidate(job: AttemptJob): Promise<void> {
   if (!change) throw new Error(`Attempt ${attempt.number} of Task ${task.taskId} has no change to write.`);
   const mirror = await job.mirrorWith(change.base);
 
-  const project = await projectCommands(mirror, change.base, build.config);
-  const checks = [...task.definition.checks.map(({ command }) => command), ...project.checks];
-  const { failure: refusal, warnings } = await inspectChange(mirror, change, {
-    task: task.definition,
-    config: build.config,
-    checks,
-    readLandedChecks: async () =>
-      (await listTasks(job.pod.db, build.id, ['completed'])).flatMap(({ definition }) =>
-        definition.checks.map(({ command }) => command),
-      ),
-  });
+  const rules = await readRules(job, mirror, change.base);
+  const { failure: refusal, warnings } = await inspectChange(mirror, change, rules);
   const modification = await findModification(job.pod.db, build);
   const failure =
     refusal ??
