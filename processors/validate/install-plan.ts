@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { isManifest, pathsNamedIn } from '../../core/manifests.ts';
 import { projectCommands } from '../../producer/detect-checks.ts';
+import type { Shell } from './shell.ts';
 import type { Site } from './site.ts';
 
 export interface InstallPlan {
@@ -15,7 +16,7 @@ export interface InstallPlan {
 const NEEDS_A_MANIFEST =
   /^(npm|pnpm|yarn|bun|pip3?|python3? -m pip|uv|poetry|cargo|go mod|bundle|composer)(\s|$)/;
 
-export async function planInstall({ mirror, config }: Site, commit: string): Promise<InstallPlan> {
+export async function planInstall({ mirror, config, shell }: Site, commit: string): Promise<InstallPlan> {
   const { setup } = await projectCommands(mirror, commit, config);
   const manifests = new Map<string, string>();
   if (setup.length > 0) {
@@ -26,17 +27,18 @@ export async function planInstall({ mirror, config }: Site, commit: string): Pro
   }
   // A configured `npm ci` waits for the task that creates package.json.
   const commands = manifests.size > 0 ? setup : setup.filter((command) => !NEEDS_A_MANIFEST.test(command));
-  return { commit, commands, manifests, key: installKey(commands, manifests) };
+  return { commit, commands, manifests, key: installKey(shell, commands, manifests) };
 }
 
 export function installKey(
+  { sandboxed }: Shell,
   commands: readonly string[],
   manifests: ReadonlyMap<string, string>,
 ): string | null {
   if (commands.length === 0) return null;
   const files = [...manifests].map(([path, oid]) => `${oid} ${path}`).sort();
-  // Native modules are built for one version of Node.
+  // Native modules are built for one version of Node. Unconfined, Cargo and Go download into the user's home.
   return createHash('sha256')
-    .update(JSON.stringify([process.version, commands, files]))
+    .update(JSON.stringify([process.version, sandboxed, commands, files]))
     .digest('hex');
 }

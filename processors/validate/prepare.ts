@@ -50,7 +50,7 @@ export async function prepare(
 
   // Under the amended commit's key, so that checking that one installs nothing.
   const install = {
-    key: installKey(plan.commands, manifests) ?? plan.key,
+    key: installKey(site.shell, plan.commands, manifests) ?? plan.key,
     staleLockfile: !before && stale.length > 0,
   };
   // What a detected installer builds from the sources would be out of date for the next commit.

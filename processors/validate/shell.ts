@@ -22,6 +22,7 @@ export interface FinishedCommand {
 }
 
 export interface Shell {
+  sandboxed: boolean;
   /** An installer has the network, the download caches and the longer time limit. */
   run(
     place: { worktree: Worktree; downloads: string; inputs?: Record<string, string> },
@@ -32,7 +33,7 @@ export interface Shell {
 
 const REMEMBERED_BUILDS = 100;
 
-/** Decides, once for each build, how its commands are confined. */
+/** Decides how a build's commands are confined, once for each flow: a new one may bring a new config. */
 export function openShells({
   home,
   env,
@@ -75,10 +76,12 @@ export function openShells({
 
   return {
     async open(run: StageRun, mirror: Mirror, signal: AbortSignal): Promise<Shell> {
-      const { id, config } = run.build;
-      const { sandbox } = chosen.get(id) ?? { sandbox: await chooseSandbox(run, mirror) };
-      chosen.set(id, { sandbox });
+      const { id, epoch, config } = run.build;
+      const flow = `${id}-${epoch}`;
+      const { sandbox } = chosen.get(flow) ?? { sandbox: await chooseSandbox(run, mirror) };
+      chosen.set(flow, { sandbox });
       return {
+        sandboxed: sandbox !== null,
         async run(place, command, role) {
           const timeoutSeconds =
             role === 'installer' ? config.setupTimeoutSeconds : config.checkTimeoutSeconds;

@@ -6,6 +6,7 @@ import { forgetFailedVerdicts } from '../../../db/verdict-cache.ts';
 import { pruneWorktrees } from '../../../processors/validate/checker.ts';
 import { has, useChecker } from '../../support/checker.ts';
 import { createRepo } from '../../support/repo.ts';
+import { hasSandbox } from '../../support/sandbox.ts';
 
 const open = useChecker();
 const own = (...commands: string[]) => commands.map((command) => ({ command, expected: null }));
@@ -45,6 +46,22 @@ describe('verdicts', () => {
     expect(await verdicts({ purpose: 'final', parent: null })).toEqual([{ ...project, cached: true }]);
     expect(slots(pools)).toEqual([]);
   });
+
+  test.runIf(hasSandbox)(
+    'turning the sandbox on for a build that goes on confines it, and installs again',
+    async () => {
+      const config = { setup: 'echo $RANDOM$RANDOM > installed', sandbox: { mode: 'off' } };
+      const { sh, run } = await open(await createRepo({ '.gitignore': 'installed\n' }), config);
+      const unconfined = await sh('cat installed');
+      expect((await sh('cat ./installed')).output).toBe(unconfined.output);
+
+      run.build.epoch++;
+      run.build.config.sandbox.mode = 'required';
+      const confined = await sh('cat .//installed');
+      expect(confined.passed).toBe(true);
+      expect(confined.output).not.toBe(unconfined.output);
+    },
+  );
 
   test('only red verdicts are forgotten', async () => {
     const { baseline, db, buildId, sh } = await open(await createRepo({ a: '' }), { check: 'false' });
