@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
 import type { Job } from 'bullmq';
 import type { Logger } from 'pino';
 import type { Mirrors } from '../adapters/git/mirror.ts';
 import type { QueueName, QueueWorker } from '../adapters/queue/queues.ts';
+import { Unavailable } from '../core/errors.ts';
 import type { Settings } from '../core/settings.ts';
 import type { Stage } from '../core/stage.ts';
 import type { Store } from '../db/store.ts';
@@ -44,9 +46,12 @@ const DEFAULT_GRACE_MS = 20_000;
 
 /** Starts one worker: its stages' pools, and the light jobs and the reconciler that every worker runs. */
 export async function startPod(options: PodOptions): Promise<RunningPod> {
-  const { settings, store, mirrors, queuePrefix, stages, concurrency } = options;
+  const { settings, store, queuePrefix, stages, concurrency } = options;
   const id = randomUUID();
   const log = options.log.child({ workerId: id });
+  const transfers = new AbortController();
+  setMaxListeners(0, transfers.signal);
+  const mirrors = options.mirrors.until(transfers.signal);
   const pod: Pod = { id, settings, store, db: store.db, queues: store.queues(queuePrefix), mirrors, log };
   const pools = await Promise.all(
     stages.map(async (stage) => ({ stage, pool: await openPool(stage, pod, options) })),
@@ -85,9 +90,12 @@ export async function startPod(options: PodOptions): Promise<RunningPod> {
 
   return {
     async drain(graceMs = DEFAULT_GRACE_MS) {
-      const deadline = setTimeout(() => keeper.abortAll(), graceMs);
+      // Never cleared, for a delivery's push can outlast the jobs.
+      setTimeout(() => {
+        keeper.abortAll();
+        transfers.abort(new Unavailable('The worker stopped before git had finished.'));
+      }, graceMs).unref();
       await Promise.allSettled([...workers.map((worker) => worker.close()), ...chores.map((stop) => stop())]);
-      clearTimeout(deadline);
       await Promise.allSettled([...vitals.map((stop) => stop()), ...pools.map(({ pool }) => pool.close?.())]);
       await Promise.allSettled([stopListening(), retireWorker(pod.db, id)]);
       log.info('worker stopped');

@@ -7,7 +7,7 @@ import { hasCommit, rememberTip } from './complete.ts';
 import { takeCredentials } from './credentials.ts';
 import { checkOid } from './object-reader.ts';
 import type { Objects } from './objects.ts';
-import { type GitResult, git, tryGit } from './run.ts';
+import { type GitOptions, type GitResult, git, tryGit } from './run.ts';
 import { explainFailure, listRemote, localPathOf, tryRemote } from './transport.ts';
 
 // No ref and no FETCH_HEAD is written, so there is nothing to lock or to race for.
@@ -26,6 +26,13 @@ const NOT_OFFERED = /not our ref|unadvertised object|no such remote ref|couldn't
 const SHALLOW_RACE = /shallow\.lock|shallow file has changed/;
 /** Git holds a lock for milliseconds. One as old as this has lost its owner. */
 const STALE_LOCK_MS = 10_000;
+/** Long enough for the first fetch of a large repository. Git bounds a stall only over HTTP. */
+const TRANSFER_TIMEOUT_MS = 3_600_000;
+
+/** The options of a git that moves objects between a mirror and `url`. */
+export function transferOptions({ path, signal }: Objects, url: string): GitOptions {
+  return { cwd: path, signal, timeoutMs: /^https?:\/\//i.test(url) ? undefined : TRANSFER_TIMEOUT_MS };
+}
 
 export async function fetchCommit(objects: Objects, url: string, commit: string): Promise<void> {
   if (await hasCommit(objects, checkOid(commit))) return;
@@ -78,15 +85,15 @@ export function commonFolderOf(path: string): Promise<string> {
   return git(['rev-parse', '--path-format=absolute', '--git-common-dir'], { cwd: path, userConfig: true });
 }
 
-async function fetchObjects({ path }: Objects, url: string, oids: readonly string[]): Promise<GitResult> {
+async function fetchObjects(objects: Objects, url: string, oids: readonly string[]): Promise<GitResult> {
   const deadline = Date.now() + 2 * STALE_LOCK_MS;
   for (;;) {
     const result = await tryRemote(url, [...FETCH, '--update-shallow', '--', url], {
-      cwd: path,
+      ...transferOptions(objects, url),
       input: linesOf(oids),
     });
     if (result.exitCode === 0 || !SHALLOW_RACE.test(result.stderr) || Date.now() > deadline) return result;
-    const lock = join(path, 'shallow.lock');
+    const lock = join(objects.path, 'shallow.lock');
     if (await isStale(lock)) await rm(lock, { force: true });
     else await setTimeout(200);
   }

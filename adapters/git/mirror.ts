@@ -88,6 +88,8 @@ export interface Mirror {
 /** The mirrors under one SPECMILL_HOME. */
 export interface Mirrors {
   open(origin: string): Promise<Mirror>;
+  /** The same mirrors, for one user of several. The signal ends that user's fetches and pushes, and no others. */
+  until(signal: AbortSignal): Mirrors;
   /**
    * Removes the mirrors last opened before `olderThan`, except those of `keepOrigins`, and compacts
    * the rest. Returns the origins whose mirrors went.

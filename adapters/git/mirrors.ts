@@ -20,36 +20,47 @@ import { localPathOf, NoRepository } from './transport.ts';
 
 export function openMirrors(home: string): Mirrors {
   const root = resolve(home, 'mirrors');
-  const opened = new Map<string, { mirror: Mirror; objects: Objects }>();
+  const opened = new Map<string, Objects>();
 
   function forget(origin: string): void {
-    opened.get(origin)?.objects.close();
+    opened.get(origin)?.close();
     opened.delete(origin);
   }
 
-  return {
-    async open(location) {
-      const origin = takeCredentials(location);
-      const path = mirrorFolderOf(root, origin);
-      // Asked each time, because another process may have pruned it.
-      if (!touchMirror(path)) {
-        forget(origin);
-        await createMirror(path, origin);
-      }
-      const known = opened.get(origin);
-      if (known) return known.mirror;
-      const objects = openObjects(path);
-      const mirror = mirrorOf(objects, origin);
-      opened.set(origin, { mirror, objects });
-      return mirror;
-    },
-    async prune(keepOrigins, olderThan) {
-      const removed = await pruneMirrors(root, keepOrigins, olderThan);
-      removed.forEach(forget);
-      return removed;
-    },
-    close: async () => [...opened.keys()].forEach(forget),
-  };
+  async function objectsFor(origin: string): Promise<Objects> {
+    const path = mirrorFolderOf(root, origin);
+    // Asked each time, because another process may have pruned it.
+    if (!touchMirror(path)) {
+      forget(origin);
+      await createMirror(path, origin);
+    }
+    const objects = opened.get(origin) ?? openObjects(path);
+    opened.set(origin, objects);
+    return objects;
+  }
+
+  function until(signal?: AbortSignal): Mirrors {
+    // Each user has its own line of fetches, so none waits behind a fetch that it cannot end.
+    const known = new WeakMap<Objects, Mirror>();
+    return {
+      async open(location) {
+        const origin = takeCredentials(location);
+        const objects = await objectsFor(origin);
+        const mirror = known.get(objects) ?? mirrorOf({ ...objects, signal }, origin);
+        known.set(objects, mirror);
+        return mirror;
+      },
+      until,
+      async prune(keepOrigins, olderThan) {
+        const removed = await pruneMirrors(root, keepOrigins, olderThan);
+        removed.forEach(forget);
+        return removed;
+      },
+      close: async () => [...opened.keys()].forEach(forget),
+    };
+  }
+
+  return until();
 }
 
 function mirrorOf(objects: Objects, origin: string): Mirror {

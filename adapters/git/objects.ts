@@ -12,6 +12,8 @@ import { EMPTY_TREE, parseTree, type Tree } from './tree.ts';
 export interface Objects {
   readonly path: string;
   readonly differ: Differ;
+  /** Ends the fetches and pushes that are made through this handle. */
+  readonly signal?: AbortSignal;
   /** Null if there is no such object. */
   typeOf(oid: string): Promise<string | null>;
   read(type: GitObject['type'], oid: string): Promise<GitObject>;

@@ -4,7 +4,7 @@ import { NO_COMMIT } from '../../core/change.ts';
 import { BuildStop, Unavailable } from '../../core/errors.ts';
 import { checkBranchName, worktreeOn } from './branches.ts';
 import { hasCommit, rememberTip } from './complete.ts';
-import { commonFolderOf, fetchCommit, isStale } from './fetch.ts';
+import { commonFolderOf, fetchCommit, isStale, transferOptions } from './fetch.ts';
 import { isAncestor, packBetween } from './history.ts';
 import type { PushResult } from './mirror.ts';
 import { checkOid } from './object-reader.ts';
@@ -76,7 +76,7 @@ export async function fetchBranch(objects: Objects, url: string, branch: string)
   return tip;
 }
 
-function sendWithPush({ path }: Objects, url: string, { branch, from, to }: Move): Promise<GitResult> {
+function sendWithPush(objects: Objects, url: string, { branch, from, to }: Move): Promise<GitResult> {
   const ref = `refs/heads/${branch}`;
   const overrides = Object.entries(RECEIVE_CONFIG).map(([key, value]) => `-c ${key}=${value}`);
   const args = [
@@ -86,7 +86,7 @@ function sendWithPush({ path }: Objects, url: string, { branch, from, to }: Move
     ...['--', url, `${to}:${ref}`],
   ];
   return tryRemote(url, args, {
-    cwd: path,
+    ...transferOptions(objects, url),
     config: { 'push.pushOption': '', 'advice.pushUpdateRejected': 'false' },
   });
 }
@@ -99,7 +99,13 @@ async function sendDirectly(objects: Objects, path: string, { branch, from, to }
   const command = `${from} ${to} refs/heads/${branch}\0report-status`;
   const length = (Buffer.byteLength(command) + 4).toString(16).padStart(4, '0');
   const input = Buffer.concat([Buffer.from(`${length}${command}0000`), await packBetween(objects, from, to)]);
-  const options = { cwd: objects.path, input, userConfig: true, hooks: true, config: RECEIVE_CONFIG };
+  const options = {
+    ...transferOptions(objects, path),
+    input,
+    userConfig: true,
+    hooks: true,
+    config: RECEIVE_CONFIG,
+  };
   const result = await tryGit(['receive-pack', '--stateless-rpc', '--', path], options);
   const report = result.stdout.toString();
   if (report.includes(`ok refs/heads/${branch}\n`)) return { ...result, exitCode: 0 };

@@ -4,6 +4,7 @@ import { Socket } from 'node:net';
 import { execa } from 'execa';
 import { BuildStop } from '../../core/errors.ts';
 import { type EnvironmentOptions, environmentFor } from './environment.ts';
+import { stopGit } from './stop.ts';
 
 export interface GitOptions extends EnvironmentOptions {
   cwd: string;
@@ -48,24 +49,33 @@ export async function gitBytes(args: readonly string[], options: GitOptions): Pr
 export async function tryGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
   const { cwd, input, signal, timeoutMs } = options;
   signal?.throwIfAborted();
-  const result = await execa('git', args, {
+  const child = execa('git', args, {
     cwd,
     env: environmentFor(options),
     extendEnv: false,
     ...(input === undefined ? { stdin: 'ignore' } : { input }),
-    cancelSignal: signal,
-    timeout: timeoutMs,
     encoding: 'buffer',
     maxBuffer: MAX_OUTPUT_BYTES,
     stripFinalNewline: false,
     reject: false,
   });
+  let stopped = false;
+  const stop = () => {
+    stopped = true;
+    stopGit(child);
+  };
+  const timer = timeoutMs === undefined ? undefined : setTimeout(stop, timeoutMs);
+  signal?.addEventListener('abort', stop);
+  const result = await child;
+  clearTimeout(timer);
+  signal?.removeEventListener('abort', stop);
   signal?.throwIfAborted();
+  if (stopped) return { exitCode: -1, stdout: Buffer.alloc(0), stderr: 'timed out' };
   if (result.code === 'ENOENT' && existsSync(cwd)) throw gitIsMissing();
   if (result.exitCode === undefined && !result.isTerminated) {
     throw new GitError(args, { exitCode: -1, stderr: result.originalMessage ?? '' });
   }
-  const stderr = result.timedOut ? 'timed out' : bufferOf(result.stderr).toString();
+  const stderr = bufferOf(result.stderr).toString();
   if (result.failed && DISK_FULL.test(stderr)) throw diskIsFull(cwd);
   return { exitCode: result.exitCode ?? -1, stdout: bufferOf(result.stdout), stderr };
 }

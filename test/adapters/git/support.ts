@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { lstat, mkdtemp, readdir, readFile, realpath, rm } from 'node:fs/promises';
+import { lstat, mkdtemp, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
+import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
@@ -54,6 +55,17 @@ export async function commitOn(mirror: Mirror, base: string, files: Files | File
 export function setEnv(variables: Record<string, string>): void {
   for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
   onTestFinished(() => void vi.unstubAllEnvs());
+}
+
+/** A program that hangs, as a hook or ssh may. `started` gives its connection, which closes when it ends. */
+export async function createStall() {
+  const server = createServer();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  const path = join(await createFolder(), 'stall');
+  const connect = `net.connect(${(server.address() as any).port}, '127.0.0.1').resume()`;
+  await writeFile(path, `#!/bin/sh\nexec "${process.execPath}" -e "${connect}"`, { mode: 0o755 });
+  return { path, started: once(server, 'connection').then(([socket]) => socket as Socket) };
 }
 
 /** Every file's content and modification time. */
