@@ -2,15 +2,19 @@ import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
 import type { Job } from 'bullmq';
+import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import type { Mirrors } from '../adapters/git/mirror.ts';
 import type { QueueName, QueueWorker } from '../adapters/queue/queues.ts';
-import { Unavailable } from '../core/errors.ts';
+import { isActive } from '../core/build.ts';
+import { messageOf, Unavailable } from '../core/errors.ts';
 import type { Settings } from '../core/settings.ts';
 import type { Stage } from '../core/stage.ts';
+import { withBuild } from '../db/build-tx.ts';
 import type { Store } from '../db/store.ts';
+import { warn } from '../db/warnings.ts';
 import { recordHeartbeat, retireWorker } from '../db/workers.ts';
-import { stageDataSchema } from '../producer/jobs.ts';
+import { buildDataSchema, stageDataSchema } from '../producer/jobs.ts';
 import { runBuildJob } from './conduct/build-job.ts';
 import { type HeldJob, hasMoved, runAgain } from './conduct/park.ts';
 import { reconcile, sweepFlows } from './conduct/reconciler.ts';
@@ -42,6 +46,7 @@ const BEAT_MS = 2000;
 const RECONCILE_MS = 1000;
 const SWEEP_MS = 30_000;
 const AFTER_FAULT_MS = 1000;
+const FAULTS_BEFORE_WARNING = 3;
 const DEFAULT_GRACE_MS = 20_000;
 
 /** Starts one worker: its stages' pools, and the light jobs and the reconciler that every worker runs. */
@@ -122,18 +127,39 @@ function work(
   run: (held: HeldJob) => Promise<void>,
 ): QueueWorker {
   const { queues, log } = pod;
+  /** Faults in a row with both servers up, by job. */
+  const faults = new LRUCache<string, number>({ max: 10_000 });
   const processor = async (job: Job, token: string) => {
     const held = { job, token, queues, ref: { queue, id: job.id ?? '' } };
+    const count = (faults.get(held.ref.id) ?? 0) + 1;
+    faults.delete(held.ref.id);
     try {
       await run(held);
     } catch (err) {
       if (hasMoved(err)) throw err;
       log.warn({ err, queue, jobId: job.id, buildId: job.data?.buildId }, 'job will run again');
+      try {
+        await pod.store.ping();
+        if (count === FAULTS_BEFORE_WARNING) await warnOfFault(pod, held, err);
+        faults.set(held.ref.id, count);
+      } catch {
+        // An outage mends itself, so the count starts again.
+      }
       await runAgain(held, AFTER_FAULT_MS);
     }
   };
   return queues.work(queue, processor, {
     concurrency,
     onError: (err) => log.warn({ err, queue }, 'queue error'),
+  });
+}
+
+/** It only warns: a server that answers a ping can still be at fault, and that must not stop a build. */
+function warnOfFault({ db }: Pod, { job, ref }: HeldJob, error: unknown): Promise<void> {
+  // A failed query's own message quotes its parameters.
+  const cause = messageOf((error instanceof Error && error.cause) || error);
+  const message = `A ${ref.queue} job keeps failing, and is tried again every second: ${cause}\nIf the build does not move on, cancel it, mend the cause and resume.`;
+  return withBuild(db, buildDataSchema.parse(job.data).buildId, async (tx) => {
+    if (isActive(tx.build.status)) await warn(tx, message);
   });
 }

@@ -1,6 +1,7 @@
 import { mkdir, rm, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { SHARED_PREFIX } from '../../adapters/queue/queues.ts';
 import { createStall } from '../adapters/git/support.ts';
 import { chainOf, writesOwnFile } from '../fleet/support.ts';
 import { startPipeline } from '../support/pipeline.ts';
@@ -21,4 +22,21 @@ test('the grace deadline ends a stalled push, which a pod with the same mirrors 
   await fleet.addPod();
   const { status, branch } = await fleet.ended(id);
   expect([status, await tasksOn(repo, branch)]).toEqual(['completed', ['1']]);
+});
+
+test('a light job that keeps failing is reported, unless a server is away, and the build goes on', async () => {
+  const fleet = await startPipeline({ script: (request) => writesOwnFile(request) });
+  const queues = fleet.store.queues(SHARED_PREFIX);
+  const add = queues.add;
+  const causes = ['an outage', 'a bug', 'a bug', 'the third fault'];
+  vi.spyOn(fleet.store, 'ping').mockRejectedValueOnce(new Error('away'));
+  vi.spyOn(queues, 'add').mockImplementation((trees, parent) =>
+    parent?.queue === 'task' && causes.length > 0
+      ? Promise.reject(new Error(causes.shift()))
+      : add.call(queues, trees, parent),
+  );
+  expect(await fleet.build(await createRepo({ a: '' }), chainOf(1))).toMatchObject({
+    status: 'completed',
+    warnings: expect.arrayContaining([expect.stringMatching(/^A task job keeps failing.*the third fault/)]),
+  });
 });
