@@ -11,8 +11,12 @@ const remembered = new LRUCache<string, Credentials>({ max: 1000 });
 
 const USER_INFO = /^([a-z][a-z0-9+.-]*:\/\/)([^/]*)@/i;
 const HTTP = /^https?:\/\//i;
-// The secret is in the environment, not in this text, which shows in the process list.
-const HELPER = `!f() { test "$1" = get && printf 'username=%s\\npassword=%s\\n' "$GIT_LOGIN" "$GIT_SECRET"; :; }; f`;
+// The secret is in the environment, not in this text, which shows in the process list. Its name has no
+// GIT_, because git-lfs writes such variables to its log. Given LOGIN_REFUSED_FILE, it stops once refused.
+const HELPER = `!f() { case "$1" in
+  get) test -e "$LOGIN_REFUSED_FILE" || printf 'username=%s\\npassword=%s\\n' "$LOGIN_NAME" "$LOGIN_SECRET";;
+  erase) test -z "$LOGIN_REFUSED_FILE" || : >"$LOGIN_REFUSED_FILE";;
+esac; }; f`.replaceAll('\n', ' ');
 
 /** Returns the URL without its credentials, which stay in this process's memory for transport to it. */
 export function takeCredentials(url: string): string {
@@ -45,7 +49,7 @@ export function loginsFor(url: string): EnvironmentOptions[] {
     ...known.map(({ username, password }) => ({
       // The empty value drops the user's helpers, which git would ask to store the secret.
       config: { [`credential.${site}.helper`]: ['', HELPER] },
-      env: { GIT_LOGIN: username, GIT_SECRET: password },
+      env: { LOGIN_NAME: username, LOGIN_SECRET: password },
     })),
     given?.password === '' ? { config: { [`credential.${site}.username`]: given.username } } : {},
   ];

@@ -44,6 +44,8 @@ export interface Mirror {
   fetchBranch(branch: string): Promise<string | null>;
   /** The same, from another repository. */
   fetchBranchFrom(url: string, branch: string): Promise<string | null>;
+  /** Gets a commit's Git LFS files from the origin. */
+  fetchLfs(commit: string, signal?: AbortSignal): Promise<void>;
   importPack(pack: Buffer): Promise<void>;
   isAncestor(ancestor: string, descendant: string): Promise<boolean>;
   treeOf(commit: string): Promise<string>;

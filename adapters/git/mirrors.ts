@@ -17,6 +17,7 @@ import { fastForward, fetchBranch, pushBranch } from './push.ts';
 import { rebaseChange } from './rebase.ts';
 import { git } from './run.ts';
 import { localPathOf, NoRepository } from './transport.ts';
+import { fetchLfs } from './worktree-lfs.ts';
 
 export function openMirrors(home: string): Mirrors {
   const root = resolve(home, 'mirrors');
@@ -90,6 +91,7 @@ function mirrorOf(objects: Objects, origin: string): Mirror {
     },
     fetchBranch: (branch) => inTurn(() => fetchBranch(objects, origin, branch)),
     fetchBranchFrom: (url, branch) => fetchBranch(objects, url, branch),
+    fetchLfs: (commit, signal) => fetchLfs(objects, origin, commit, signal),
     async importPack(pack) {
       // As loose objects: a pack for each commit would slow every read.
       await git(['unpack-objects', '-q'], { cwd: path, input: pack });

@@ -34,7 +34,7 @@ export async function checkOut(folder: string, layer: Layer, signal?: AbortSigna
   if (layer.path !== '' && !statInside(join(folder, 'tree'), layer.path)?.isDirectory()) {
     throw new Error(`The submodule ${layer.path} is not a folder in ${folder}.`);
   }
-  const config = await prepareLfs(layer, options, signal);
+  const config = await prepareLfs(layer, signal);
   const args =
     layer.commit === NO_COMMIT
       ? ['read-tree', '--reset', '-u', await git(['mktree'], { ...options, input: '' })]

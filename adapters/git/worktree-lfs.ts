@@ -1,9 +1,18 @@
+import { randomUUID } from 'node:crypto';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { BuildStop } from '../../core/errors.ts';
+import { BuildStop, Unavailable } from '../../core/errors.ts';
+import { loginsFor } from './credentials.ts';
+import { transferOptions } from './fetch.ts';
 import type { Mirror } from './mirror.ts';
-import { type GitOptions, tryGit } from './run.ts';
+import type { Objects } from './objects.ts';
+import { tryGit } from './run.ts';
+import { explainFailure } from './transport.ts';
 import type { Layer } from './worktree-layers.ts';
+
+/** git-lfs has words of its own for what git calls an origin that is not answering. */
+const SERVER_IS_AWAY = /Server error|Rate limit exceeded|dial tcp|i\/o timeout/;
 
 export async function usesLfs(mirror: Mirror, commit: string): Promise<boolean> {
   if (!(await mirror.listFolder(commit, ''))?.has('.gitattributes')) return false;
@@ -16,24 +25,41 @@ export async function hasLfs(cwd: string): Promise<boolean> {
 }
 
 /** Downloads a commit's large files, if it has any, and returns the settings that check them out. */
-export async function prepareLfs(
-  layer: Layer,
-  options: GitOptions,
-  signal?: AbortSignal,
-): Promise<Record<string, string>> {
-  const { mirror, commit } = layer;
+export async function prepareLfs(layer: Layer, signal?: AbortSignal): Promise<Record<string, string>> {
   const config = await lfsConfig(layer);
-  if (Object.keys(config).length === 0) return config;
+  if (Object.keys(config).length > 0) await layer.mirror.fetchLfs(layer.commit, signal);
+  return config;
+}
 
-  // In the mirror, which has no working tree that a check could have left an .lfsconfig in.
-  const url = mirror.origin.startsWith('/') ? pathToFileURL(mirror.origin).href : mirror.origin;
-  const fetch = { cwd: mirror.path, userConfig: true, signal, config: { 'remote.lfs.url': url } };
-  const { exitCode, stderr } = await tryGit(['lfs', 'fetch', 'lfs', commit], fetch);
-  if (exitCode === 0) return config;
+/** Runs in the mirror, which has no working tree that a check could have left an .lfsconfig in. */
+export async function fetchLfs(
+  objects: Objects,
+  origin: string,
+  commit: string,
+  signal?: AbortSignal,
+): Promise<void> {
+  const url = origin.startsWith('/') ? pathToFileURL(origin).href : origin;
+  const failures: Error[] = [];
+  // Not tryRemote, which knows a refusal only in git's words.
+  for (const { config, env } of loginsFor(origin)) {
+    // Given the same wrong password again, git-lfs would try it for ever.
+    const refused = join(objects.path, 'objects', `tmp_${randomUUID()}`);
+    const result = await tryGit(['lfs', 'fetch', 'lfs', commit], {
+      ...transferOptions(objects, origin),
+      signal: AbortSignal.any([objects.signal, signal].filter((one) => one !== undefined)),
+      userConfig: true,
+      env: { ...env, LOGIN_REFUSED_FILE: refused },
+      config: { ...config, 'remote.lfs.url': url },
+    }).finally(() => rm(refused, { force: true }));
+    if (result.exitCode === 0) return;
+    const exitCode = SERVER_IS_AWAY.test(result.stderr) ? -1 : result.exitCode;
+    const failure = explainFailure(origin, 'fetch the Git LFS files of', { ...result, exitCode });
+    if (failure instanceof Unavailable) throw failure;
+    failures.push(failure);
+  }
+  if (await hasLfs(objects.path)) throw failures[0];
   throw new BuildStop(
-    (await hasLfs(options.cwd))
-      ? `The Git LFS files of ${mirror.origin} could not be fetched: ${stderr.trim()}\nMake them available, then resume.`
-      : `${mirror.origin} keeps files in Git LFS, but git-lfs is not installed. Install it where checks run, then resume.`,
+    `${origin} keeps files in Git LFS, but git-lfs is not installed. Install it where checks run, then resume.`,
   );
 }
 
