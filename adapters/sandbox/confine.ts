@@ -6,7 +6,7 @@ import type { Environment } from '../../core/settings.ts';
 import type { Worktree } from '../git/worktree.ts';
 import { objectsOf } from '../git/worktree-checkout.ts';
 import { type Mount, sandboxArguments } from './bubblewrap.ts';
-import { cacheMounts, canMount, userHome } from './mounts.ts';
+import { cacheMounts, canMount, goPathOf, userHome } from './mounts.ts';
 import type { CommandOptions } from './run-command.ts';
 
 export interface Sandbox {
@@ -65,11 +65,17 @@ export function confine(confinement: Confinement): Omit<CommandOptions, 'timeout
     { type: 'write', path: tree },
     { type: 'write', path: compilerCache },
   ];
-  // These two would point past the caches that are mounted in the home folder.
-  const { CARGO_HOME, GOPATH, ...rest } = env;
+  // The worker's CARGO_HOME and GOPATH would point past the caches that are mounted in the home folder.
+  const { CARGO_HOME, ...rest } = env;
   return {
     ...bare,
-    env: { ...rest, HOME: home, TMPDIR: SANDBOX_TMP, CARGO_NET_OFFLINE: String(!network) },
+    env: {
+      ...rest,
+      HOME: home,
+      GOPATH: goPathOf(confinement.env),
+      TMPDIR: SANDBOX_TMP,
+      CARGO_NET_OFFLINE: String(!network),
+    },
     sandbox: sandboxArguments(sandbox.program, { mounts, network, cwd: tree }),
   };
 }

@@ -25,6 +25,7 @@ const TOOLCHAINS = [
 ];
 const TOOLCHAIN_VARIABLES =
   /^(NVM_DIR|VOLTA_HOME|FNM_DIR|(PYENV|RBENV)_ROOT|RUSTUP_HOME|GOROOT|JAVA_HOME|(ASDF|MISE)_DATA_DIR|PLAYWRIGHT_BROWSERS_PATH|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE|PIP_FIND_LINKS)$/;
+const GO_TOOLS = 'pkg/tool';
 const INSTALLER_CONFIGS = [
   ...['.npmrc', '.yarnrc', '.yarnrc.yml', '.config/pip/pip.conf', '.pip/pip.conf', '.config/uv/uv.toml'],
   ...['.cargo/config.toml', '.config/go/env'],
@@ -82,7 +83,7 @@ export function cacheMounts(env: Environment, cache: string, role: 'installer' |
   const mount = (type: 'read' | 'write', name: string): Mount => ({
     type,
     source: join(cache, name),
-    path: join(userHome(env), name),
+    path: name === 'go/pkg' ? join(goPathOf(env), 'pkg') : join(userHome(env), name),
   });
   if (role === 'check') {
     if (!existsSync(join(cache, '.cache'))) return [];
@@ -113,11 +114,24 @@ export function canMount({ path }: Mount, others: readonly Mount[]): boolean {
   return !others.some((other) => other.type === 'read' && isInside(path, other.path)) || existsSync(path);
 }
 
-/** A folder on PATH, with what its programs load. Never its whole parent: ~/.cargo holds credentials. */
+/** Where the sandbox has Go's downloads. In a Go that is unpacked at ~/go, they would cover its compiler. */
+export function goPathOf(env: Environment): string {
+  const usual = join(userHome(env), 'go');
+  return existsSync(join(usual, GO_TOOLS)) ? join(userHome(env), '.gopath') : usual;
+}
+
+/** A folder on PATH, with what its programs load. Seldom its whole parent: ~/.cargo holds credentials. */
 function withLibraries(folder: string): string[] {
   if (basename(folder) === '.bin') return [dirname(folder)];
-  const siblings = basename(folder) === 'bin' ? ['lib', 'lib64', 'libexec', 'include', 'pyvenv.cfg'] : [];
-  return [folder, ...siblings.map((name) => join(dirname(folder), name))];
+  if (basename(folder) !== 'bin') return [folder];
+  const prefix = dirname(folder);
+  const siblings = ['lib', 'lib64', 'libexec', 'include', 'pyvenv.cfg'].map((name) => join(prefix, name));
+  return [folder, ...siblings, ...(isOneToolchain(prefix) ? [prefix] : [])];
+}
+
+/** Homebrew and Go load from all over their prefix. ~/.local holds private files too, whatever is in it. */
+function isOneToolchain(prefix: string): boolean {
+  return basename(prefix) !== '.local' && ['Cellar', GO_TOOLS].some((name) => existsSync(join(prefix, name)));
 }
 
 function hasEntries(folder: string): boolean {

@@ -202,6 +202,23 @@ describe.runIf(hasSandbox)('in the sandbox', () => {
     expect(await sh('tool && git log')).toMatchObject({ source: 'task', passed: true });
   });
 
+  test('Homebrew and Go are shown whole, but never the home folder', async () => {
+    const shown = ['brew/Cellar/a', 'brew/opt/b', 'go/src/c', 'go/pkg/tool/d', 'bin/e'];
+    const hidden = ['Cellar/f', '.local/Cellar/g'];
+    const home = createFolder(
+      Object.fromEntries([...shown, ...hidden].map((name) => [name, `${name} `])),
+      outside,
+    );
+    const PATH = [
+      ...['brew', 'go', '.local', ''].map((name) => join(home, name, 'bin')),
+      process.env.PATH,
+    ].join(':');
+    const setup = 'touch "$GOPATH/pkg/module"';
+    const { sh } = await open(await createRepo({ a: '' }), { setup }, { env: { HOME: home, PATH } });
+    const { output } = await sh(`cd; cat ${[...shown, ...hidden].join(' ')} 2>/dev/null; ls "$GOPATH/pkg"`);
+    expect(output).toBe(`${shown.join(' ')} module\n`);
+  });
+
   test('checks have a loopback of their own, and set-up has the network', async () => {
     const server = createServer((_, response) => response.end()).listen(0, '127.0.0.1');
     onTestFinished(() => void server.close());
