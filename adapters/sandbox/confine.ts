@@ -6,7 +6,7 @@ import type { Environment } from '../../core/settings.ts';
 import type { Worktree } from '../git/worktree.ts';
 import { objectsOf } from '../git/worktree-checkout.ts';
 import { type Mount, sandboxArguments } from './bubblewrap.ts';
-import { cacheMounts, canMount, goPathOf, userHome } from './mounts.ts';
+import { cacheMounts, canMount, goPathOf, isInside, userHome } from './mounts.ts';
 import type { CommandOptions } from './run-command.ts';
 
 export interface Sandbox {
@@ -38,10 +38,12 @@ export function confine(confinement: Confinement): Omit<CommandOptions, 'timeout
   const inputs = join(folder, 'inputs');
   const scrubbed = scrubEnvironment(confinement.env, { named: rules.env, network });
   // `npx specmill` puts the checkout's own tools on PATH, and they are not the commit's.
-  const usersTools = join(worktree.layers[0]?.mirror.origin ?? tree, 'node_modules', '.bin');
+  // An activated virtual environment stays: the user chose it, and it may hold their only pytest.
+  const origin = worktree.layers[0]?.mirror.origin ?? tree;
+  const isUsersTools = (folder: string) => isInside(folder, origin) && folder.endsWith('/node_modules/.bin');
   const path = (scrubbed.PATH ?? '/usr/local/bin:/usr/bin:/bin')
     .split(delimiter)
-    .filter((one) => isAbsolute(one) && one !== usersTools);
+    .filter((one) => isAbsolute(one) && !isUsersTools(one));
   const env: Record<string, string> = {
     ...scrubbed,
     ...(confinement.inputs && writeInputs(inputs, confinement.inputs)),

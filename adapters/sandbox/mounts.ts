@@ -138,7 +138,7 @@ function hasEntries(folder: string): boolean {
   return readdirSync(folder).length > 0;
 }
 
-function isInside(path: string, folder: string): boolean {
+export function isInside(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
 }
 

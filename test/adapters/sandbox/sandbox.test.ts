@@ -127,6 +127,16 @@ test('checks get a scrubbed environment, and their output loses secrets and cont
   expect(await warnings()).toEqual(['sandbox.env names ANTHROPIC_API_KEY, which checks are never given.']);
 });
 
+test("checks lose the checkout's npm tools, and keep an activated virtual environment", async () => {
+  const repo = await createRepo({ a: '' });
+  const folders = ['packages/a/node_modules/.bin', 'node_modules/.bin', '.venv/bin'].map((name) =>
+    join(repo.path, name),
+  );
+  const { sh } = await open(repo, {}, { env: { PATH: [...folders, process.env.PATH].join(':') } });
+  const path = (await sh('echo "$PATH"')).output.split(':');
+  expect(folders.map((folder) => path.includes(folder))).toEqual([false, false, true]);
+});
+
 test('without bubblewrap a build is warned once, or refused if it is required', async () => {
   const repo = await createRepo({ a: '' });
   const env = { PATH: createFolder({}) };
