@@ -15,6 +15,15 @@ const WELL_KNOWN = [
   /(?<=-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\n)[A-Za-z0-9+/=\n]{20,16384}(?=\n)/g,
 ];
 const URL_PASSWORD = /(:\/\/[^\s/:@]{0,256}:)([^\s/@]{1,512})@/g;
+const CREDENTIAL_LINES = [
+  /^[^=]{0,512}?(auth|token|password|secret)\w{0,32}"?\s*[=:\s]/i,
+  /:\/\/[^\s/@]{1,512}@/,
+  // Cargo and pip take a proxy without a scheme.
+  /proxy"?[=:\s]{1,32}[^\s/@]{1,512}@/i,
+  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----/,
+];
+/** Taking this out leaves a key on one line, however many it had. */
+const PRIVATE_KEY_BODY = /(?<=-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[\s\S]{0,16384}?-----END /g;
 
 /** The secret values in an environment, in each form that a program is likely to print, longest first. */
 export function findSecrets(env: Environment): string[] {
@@ -46,9 +55,9 @@ export function redact(text: string, secrets: readonly string[]): string {
 /** Drops the lines of an installer's config that hold a credential. One that names a variable stays. */
 export function dropCredentials(config: string): string {
   const holdsCredential = (line: string) =>
-    /^[^=]{0,512}?(auth|token|password|secret)\w{0,32}"?\s*[=:\s]|:\/\/[^\s/@]{1,512}@/i.test(line) &&
-    !line.includes('${');
+    CREDENTIAL_LINES.some((pattern) => pattern.test(line)) && !line.includes('${');
   return config
+    .replace(PRIVATE_KEY_BODY, '')
     .split('\n')
     .filter((line) => !holdsCredential(line))
     .join('\n');

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { collectOutput, toVerdict } from '../../core/check-output.ts';
 import { whyUnmet } from '../../core/expectation.ts';
-import { findSecrets, redact } from '../../core/redact.ts';
+import { dropCredentials, findSecrets, redact } from '../../core/redact.ts';
 
 test.each([
   ['no errors', 'error', true],
@@ -62,4 +62,18 @@ test('any bytes give bounded text with no secret and no control', () => {
     },
   );
   fc.assert(property, { seed: 5, numRuns: 50 });
+});
+
+test.each([
+  String.raw`key="-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY-----"`,
+  'key="-----BEGIN RSA PRIVATE KEY-----\nAAAA\n-----END RSA PRIVATE KEY-----"',
+  'proxy = "user:pw@proxy:8080"',
+  'https-proxy=user:pw@proxy:8080',
+])("an installer's config loses %j", (credential) => {
+  const harmless = [
+    'proxy = "proxy:8080"',
+    '@proxy:registry=https://host/@a',
+    'ca="-----BEGIN CERTIFICATE-----"',
+  ].join('\n');
+  expect(dropCredentials(`${harmless}\n${credential}\n${harmless}`)).toBe(`${harmless}\n${harmless}`);
 });
