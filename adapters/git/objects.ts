@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { NO_COMMIT } from '../../core/change.ts';
 import { writeAtomically } from './atomic-file.ts';
+import { stopIfDamaged } from './damage.ts';
 import { Differ } from './differ.ts';
 import { type Commit, encodeLoose, type GitObject, parseCommit } from './encoding.ts';
 import { ObjectReader } from './object-reader.ts';
@@ -43,8 +44,14 @@ export function openObjects(path: string): Objects {
   const differ = new Differ(path);
   const scope = `${opened++}:`;
 
+  async function ask(command: 'info' | 'contents', oid: string) {
+    const reply = await reader.ask(command, oid);
+    if (reply === null) stopIfDamaged(join(path, looseName(oid)));
+    return reply;
+  }
+
   async function read(type: GitObject['type'], oid: string): Promise<GitObject> {
-    const reply = written.get(scope + oid) ?? (await reader.ask('contents', oid));
+    const reply = written.get(scope + oid) ?? (await ask('contents', oid));
     if (reply?.type !== type) throw new MissingObject(`The mirror at ${path} has no ${type} ${oid}.`);
     return { type, oid, content: reply.content };
   }
@@ -68,7 +75,7 @@ export function openObjects(path: string): Objects {
     path,
     differ,
     read,
-    typeOf: async (oid) => (await reader.ask('info', oid))?.type ?? null,
+    typeOf: async (oid) => (await ask('info', oid))?.type ?? null,
     async readCommit(oid) {
       if (oid === NO_COMMIT) return { tree: EMPTY_TREE, parents: [] };
       return commits.get(scope + oid) ?? cacheCommit(await read('commit', oid));
@@ -79,7 +86,7 @@ export function openObjects(path: string): Objects {
     },
     write(objects) {
       for (const object of objects) {
-        const name = join('objects', object.oid.slice(0, 2), object.oid.slice(2));
+        const name = looseName(object.oid);
         if (!existsSync(join(path, name))) writeAtomically(path, name, encodeLoose(object));
         written.set(scope + object.oid, object);
         if (object.type === 'tree') cacheTree(object);
@@ -95,4 +102,8 @@ export function openObjects(path: string): Objects {
 
 export async function treeOf(objects: Objects, commit: string): Promise<string> {
   return (await objects.readCommit(commit)).tree;
+}
+
+function looseName(oid: string): string {
+  return join('objects', oid.slice(0, 2), oid.slice(2));
 }

@@ -1,8 +1,10 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { Socket } from 'node:net';
+import { resolve } from 'node:path';
 import { execa } from 'execa';
 import { BuildStop } from '../../core/errors.ts';
+import { stopIfDamaged } from './damage.ts';
 import { type EnvironmentOptions, environmentFor } from './environment.ts';
 import { stopGit } from './stop.ts';
 
@@ -45,7 +47,10 @@ export async function gitBytes(args: readonly string[], options: GitOptions): Pr
   return result.stdout;
 }
 
-/** For commands whose exit code is an answer. Throws only if git cannot start, is aborted or fills the disk. */
+/**
+ * For commands whose exit code is an answer.
+ * Throws only if git cannot start, is aborted, fills the disk or finds a mirror damaged.
+ */
 export async function tryGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
   const { cwd, input, signal, timeoutMs } = options;
   signal?.throwIfAborted();
@@ -77,6 +82,8 @@ export async function tryGit(args: readonly string[], options: GitOptions): Prom
   }
   const stderr = bufferOf(result.stderr).toString();
   if (result.failed && DISK_FULL.test(stderr)) throw diskIsFull(cwd);
+  const empty = result.failed && /object file (.+) is empty/.exec(stderr)?.[1];
+  if (empty) stopIfDamaged(resolve(cwd, empty));
   return { exitCode: result.exitCode ?? -1, stdout: bufferOf(result.stdout), stderr };
 }
 

@@ -114,6 +114,21 @@ test('a fetch mends a commit that a killed fetch left without its files', async 
   await expect(mirror.fetch('1'.repeat(40))).rejects.toThrow('does not have commit');
 });
 
+test('an empty object names the mirror as the folder to delete, unless it is in the origin', async () => {
+  const { repo, mirror, base } = await createMirrored({ a: 'a' });
+  const blob = await repo.git('rev-parse', 'HEAD:a');
+  for (const folder of [mirror.path, join(repo.path, '.git')]) {
+    const file = join(folder, 'objects', blob.slice(0, 2), blob.slice(2));
+    await rm(file);
+    await writeFile(file, '');
+  }
+  const remedy = `It is only a cache: delete ${mirror.path} `;
+  await expect(mirror.readFile(base, 'a')).rejects.toThrow(remedy);
+  await expect(mirror.stats(NO_COMMIT, base)).rejects.toThrow(remedy);
+  const error = await (await openMirror(repo.path)).fetch(base).catch((error) => error);
+  expect(error.message).not.toContain('delete');
+});
+
 test('several owners of one home create and fill one mirror at once', async () => {
   const [repo, home] = [await createRepo({ a: 'a' }), await createFolder()];
   const fetched = Array.from({ length: 5 }, async () =>
