@@ -3,7 +3,6 @@ import { tmpdir } from 'node:os';
 import { basename, dirname, resolve } from 'node:path';
 import { NO_COMMIT } from '../../core/change.ts';
 import { BuildStop, Refusal } from '../../core/errors.ts';
-import { worktreeOn } from './branches.ts';
 import { takeCredentials } from './credentials.ts';
 import { resolveCommit } from './fetch.ts';
 import type { Mirror } from './mirror.ts';
@@ -75,12 +74,6 @@ export async function resolveBase(
 export async function listBranches({ origin }: Repository): Promise<string[]> {
   const refs = await listRemote(origin, tmpdir(), ['refs/heads/*']);
   return [...refs.keys()].map((ref) => ref.slice('refs/heads/'.length));
-}
-
-/** The folder of the worktree that has a branch checked out. Null if none has, or the origin is remote. */
-export async function checkedOutAt({ origin }: Repository, branch: string): Promise<string | null> {
-  const path = localPathOf(origin);
-  return path === null ? null : worktreeOn(path, branch);
 }
 
 /** A remote's URL without credentials, or null if there is no such remote. */

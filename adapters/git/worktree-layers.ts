@@ -58,6 +58,7 @@ async function fetchSubmodule(
   origin: string,
   { path, url, commit }: { path: string; url: string; commit: string },
 ): Promise<Mirror> {
+  // Wider than localPathOf on purpose: git reads file://any-host/path from this machine too.
   const isLocal = (address: string) => isAbsolute(address) || address.startsWith('file:');
   const address = /^\.\.?\//.test(url) ? resolveRelative(origin, url) : url;
   // The user's own copy needs no network and no credentials.

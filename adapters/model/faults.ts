@@ -1,6 +1,7 @@
 import { APIConnectionError, APIError } from '@anthropic-ai/sdk';
 import { codeOf, messageOf } from '../../core/errors.ts';
 import type { ModelFault } from '../../core/model-fault.ts';
+import { redact } from '../../core/redact.ts';
 import { oneLine, truncate } from '../../core/text.ts';
 
 /** A gateway's error can be a whole web page. */
@@ -16,7 +17,7 @@ export function toFault(error: unknown, connected: boolean, apiKey: string): Mod
     status,
     type: apiError?.type ?? null,
     code: apiError?.errorCode ?? codeOf(error) ?? null,
-    message: truncate(oneLine(redact(String(said), apiKey)), MAX_MESSAGE_LENGTH),
+    message: truncate(oneLine(hideSecrets(String(said), apiKey)), MAX_MESSAGE_LENGTH),
     retryAfterMs: status === null ? null : readRetryAfterMs(apiError?.headers),
   };
 }
@@ -27,12 +28,11 @@ function stageOf(error: unknown, connected: boolean): ModelFault['stage'] {
   return error instanceof APIError ? 'response' : 'request';
 }
 
-function redact(text: string, apiKey: string): string {
+function hideSecrets(text: string, apiKey: string): string {
   // A gateway's placeholder key, such as "x", is no secret and would match everywhere.
   const secrets = apiKey.split(/\s+/).filter((part) => part.length >= 8);
-  return secrets
-    .reduce((rest, secret) => rest.replaceAll(secret, '[key]'), text)
-    .replace(/\/\/[^\s/@]+@/g, '//');
+  // In a gateway's URL, the user name can be the token.
+  return redact(text, secrets).replace(/\/\/[^\s/@]+@/g, '//');
 }
 
 /** `retry-after` is a number of seconds or a date. */

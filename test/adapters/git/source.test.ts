@@ -4,7 +4,6 @@ import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import {
   checkBranchName,
-  checkedOutAt,
   isDirty,
   listBranches,
   locateRepository,
@@ -40,8 +39,6 @@ test('finds a repository from a subfolder, a detached linked worktree and a bare
   expect(await baseOf(linked)).toBe(await repo.git('-C', linked, 'rev-parse', 'HEAD'));
   expect(await baseOf(linked, 'HEAD~')).toBe(repo.head);
   expect(await baseOf(bare)).toBe(repo.head);
-  expect(await checkedOutAt(repository, 'main')).toBe(repo.path);
-  expect(await checkedOutAt(repository, 'other')).toBeNull();
 });
 
 test('refuses what is not a usable repository', async () => {
