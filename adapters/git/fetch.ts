@@ -39,7 +39,7 @@ export async function fetchCommit(objects: Objects, url: string, commit: string)
   let result = await fetchObjects(objects, url, [commit]);
   if (result.exitCode !== 0 && NOT_OFFERED.test(result.stderr)) {
     // An older server hands out only the tips of its refs.
-    const tips = await listRemote(url, objects.path, ['HEAD', 'refs/heads/*', 'refs/tags/*']);
+    const tips = await listRemote(url, objects.path, ['HEAD', 'refs/heads/*', 'refs/tags/*'], objects.signal);
     const wanted = [...tips].filter(([name]) => !name.endsWith('^{}')).map(([, oid]) => oid);
     result = wanted.length > 0 ? await fetchObjects(objects, url, wanted) : { ...result, exitCode: 0 };
   } else if (result.exitCode !== 0 && (await fetchPromised(objects, url, commit))) {

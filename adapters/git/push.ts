@@ -71,7 +71,7 @@ export async function fastForward(objects: Objects, url: string, branch: string,
 }
 
 export async function fetchBranch(objects: Objects, url: string, branch: string): Promise<string | null> {
-  const tip = await readRemoteBranch(url, objects.path, branch);
+  const tip = await readRemoteBranch(url, objects.path, branch, objects.signal);
   if (tip !== null) await fetchCommit(objects, url, tip);
   return tip;
 }

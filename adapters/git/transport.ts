@@ -47,11 +47,13 @@ export async function listRemote(
   url: string,
   cwd: string,
   patterns: readonly string[],
+  signal?: AbortSignal,
 ): Promise<Map<string, string>> {
   // Only this option keeps the server from sending every ref that it has.
   const only = patterns.every((pattern) => pattern.startsWith('refs/heads/')) ? ['--heads'] : [];
   const result = await tryRemote(url, ['ls-remote', ...only, '--', url, ...patterns], {
     cwd,
+    signal,
     timeoutMs: LIST_TIMEOUT_MS,
   });
   if (result.exitCode !== 0) throw explainFailure(url, 'read', result);
@@ -60,9 +62,14 @@ export async function listRemote(
   return new Map(refs.map(([, oid = '', name = '']) => [name, oid]));
 }
 
-export async function readRemoteBranch(url: string, cwd: string, branch: string): Promise<string | null> {
+export async function readRemoteBranch(
+  url: string,
+  cwd: string,
+  branch: string,
+  signal?: AbortSignal,
+): Promise<string | null> {
   const ref = `refs/heads/${branch}`;
-  return (await listRemote(url, cwd, [ref])).get(ref) ?? null;
+  return (await listRemote(url, cwd, [ref], signal)).get(ref) ?? null;
 }
 
 export class NoRepository extends BuildStop {}

@@ -51,3 +51,16 @@ test.each(['creates', 'moves'])(
     await expect.poll(() => other.push('x', move)).toEqual({ type: 'pushed' });
   },
 );
+
+test('a listing of branches can be ended too', async () => {
+  const stall = await createStall();
+  setEnv({ GIT_SSH: stall.path, GIT_SSH_VARIANT: 'simple' });
+  const ending = new AbortController();
+  const mirror = await openMirrors(await createFolder())
+    .until(ending.signal)
+    .open('origin.invalid:repo');
+  const listed = mirror.fetchBranch('main');
+  await stall.started;
+  ending.abort(new Error('ended'));
+  await expect(listed).rejects.toThrow('ended');
+});
