@@ -73,6 +73,11 @@ export function isActive(status: BuildStatus): boolean {
   return status === 'queued' || status === 'running';
 }
 
+/** Where the build last left its branch. Under `--squash`, what has landed can be ahead of it. */
+export function deliveredTip(build: { pushedCommit: string | null; baseCommit: string }): string {
+  return build.pushedCommit ?? build.baseCommit;
+}
+
 export function isSettled(status: TaskStatus): boolean {
   return status !== 'pending' && status !== 'running';
 }

@@ -5,6 +5,11 @@ import type { Verdict } from './verdict.ts';
 
 export type TaskCounts = Record<TaskStatus, number>;
 
+export interface Outcome {
+  status: BuildStatus;
+  error: string | null;
+}
+
 /** The verdicts on the tip that keep a build from being complete: red, and not excused. */
 export function redOnTip(verdicts: readonly Verdict[], ledger: Ledger): Verdict[] {
   const excused = new Set(
@@ -20,10 +25,7 @@ export function incompleteStatus(counts: Pick<TaskCounts, 'completed'>): BuildSt
 }
 
 /** How a build ends once every task has settled and the tip has been checked. */
-export function outcomeOf(
-  counts: TaskCounts,
-  red: readonly Verdict[],
-): { status: BuildStatus; error: string | null } {
+export function outcomeOf(counts: TaskCounts, red: readonly Verdict[]): Outcome {
   const stuck = counts.failed + counts.escalated;
   const blocked = counts.blocked > 0 ? `, which blocked ${counts.blocked} more` : '';
   const reasons = new Set([

@@ -1,6 +1,7 @@
 import { and, eq } from 'drizzle-orm';
+import { redOnTip } from '../core/outcome.ts';
 import type { Verdict } from '../core/verdict.ts';
-import { buildChecks } from './schema/builds.ts';
+import { type BuildRow, buildChecks } from './schema/builds.ts';
 import type { Db } from './store.ts';
 
 export async function saveBuildCheck(db: Db, row: typeof buildChecks.$inferInsert): Promise<void> {
@@ -23,6 +24,10 @@ export async function findFinalVerdicts(
     .from(buildChecks)
     .where(and(finalChecksOf(build.id), eq(buildChecks.commit, build.headCommit)));
   return row?.verdicts ?? null;
+}
+
+export async function listRedOnTip(db: Db, build: BuildRow): Promise<Verdict[]> {
+  return redOnTip((await findFinalVerdicts(db, build)) ?? [], build.ledger ?? []);
 }
 
 export async function forgetFinalVerdicts(db: Db, buildId: string): Promise<void> {

@@ -1,7 +1,6 @@
 import { and, eq, inArray } from 'drizzle-orm';
 import type { Case, JudgeStep, Rescue } from '../core/judge.ts';
-import { redOnTip } from '../core/outcome.ts';
-import { findFinalVerdicts } from './build-checks.ts';
+import { listRedOnTip } from './build-checks.ts';
 import type { BuildTx } from './build-tx.ts';
 import type { BuildRow } from './schema/builds.ts';
 import { judgeSteps } from './schema/judge.ts';
@@ -13,7 +12,7 @@ export async function readCase(db: Db, build: BuildRow): Promise<Case<TaskRow>> 
   const steps = await listSteps(db, build.id);
   return {
     tasks: await listTasks(db, build.id),
-    red: redOnTip((await findFinalVerdicts(db, build)) ?? [], build.ledger ?? []),
+    red: await listRedOnTip(db, build),
     taken: steps.map(({ step }) => step),
     rescues: steps.flatMap(({ rescues }) => rescues),
   };

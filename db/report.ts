@@ -1,6 +1,12 @@
 // The public record of a build.
 import { and, count, desc, eq, ilike, inArray, isNotNull, or } from 'drizzle-orm';
-import type { Build, BuildStatus, BuildSummary, TaskResult } from '../core/build.ts';
+import {
+  type Build,
+  type BuildStatus,
+  type BuildSummary,
+  deliveredTip,
+  type TaskResult,
+} from '../core/build.ts';
 import { nameTasks } from '../core/text.ts';
 import { describeVerdicts } from '../core/verdict.ts';
 import { getBuild } from './builds.ts';
@@ -89,7 +95,7 @@ async function summariser(db: Db, ids: string[]): Promise<(build: BuildRow) => B
       repo: build.repo,
       branch: build.branch,
       baseCommit: build.baseCommit,
-      headCommit: build.options.squash ? (build.pushedCommit ?? build.baseCommit) : build.headCommit,
+      headCommit: build.options.squash ? deliveredTip(build) : build.headCommit,
       status: build.status,
       tasksTotal: tally(),
       tasksCompleted: tally('completed'),

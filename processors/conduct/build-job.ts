@@ -1,6 +1,6 @@
 import { isActive } from '../../core/build.ts';
-import { outcomeOf, redOnTip } from '../../core/outcome.ts';
-import { findFinalVerdicts } from '../../db/build-checks.ts';
+import { type Outcome, outcomeOf } from '../../core/outcome.ts';
+import { findFinalVerdicts, listRedOnTip } from '../../db/build-checks.ts';
 import { withBuild } from '../../db/build-tx.ts';
 import { findBuild } from '../../db/builds.ts';
 import type { BuildRow } from '../../db/schema/builds.ts';
@@ -55,7 +55,6 @@ function finish({ db, log }: Pod, { id, epoch }: BuildRow): Promise<void> {
   });
 }
 
-async function readOutcome(db: Db, build: BuildRow) {
-  const red = redOnTip((await findFinalVerdicts(db, build)) ?? [], build.ledger ?? []);
-  return outcomeOf(await countTasks(db, build.id), red);
+async function readOutcome(db: Db, build: BuildRow): Promise<Outcome> {
+  return outcomeOf(await countTasks(db, build.id), await listRedOnTip(db, build));
 }

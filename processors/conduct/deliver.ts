@@ -1,6 +1,6 @@
-import type { BuildStatus } from '../../core/build.ts';
-import { redOnTip } from '../../core/outcome.ts';
-import { findFinalVerdicts } from '../../db/build-checks.ts';
+import { deliveredTip } from '../../core/build.ts';
+import type { Outcome } from '../../core/outcome.ts';
+import { listRedOnTip } from '../../db/build-checks.ts';
 import { withBuild } from '../../db/build-tx.ts';
 import { findDelivery } from '../../db/deliveries.ts';
 import type { BuildRow } from '../../db/schema/builds.ts';
@@ -13,12 +13,8 @@ const SQUASH: Errand = { stage: 'write', name: 'squash' };
 const DELIVER: Errand = { stage: 'write', name: 'deliver' };
 
 /** What remains to be done between the final check and the end of a build. */
-export async function nextDelivery(
-  db: Db,
-  build: BuildRow,
-  outcome: { status: BuildStatus; error: string | null },
-): Promise<Errand | null> {
-  if (build.options.squash && build.headCommit !== (build.pushedCommit ?? build.baseCommit)) {
+export async function nextDelivery(db: Db, build: BuildRow, outcome: Outcome): Promise<Errand | null> {
+  if (build.options.squash && build.headCommit !== deliveredTip(build)) {
     if (outcome.status === 'completed' || !(await breaksWithOthersWork(db, build))) return SQUASH;
     await withBuild(db, build.id, (tx) =>
       warn(
@@ -34,5 +30,5 @@ export async function nextDelivery(
 
 async function breaksWithOthersWork(db: Db, build: BuildRow): Promise<boolean> {
   if (!(await endsInOthersWork(db, build.id))) return false;
-  return redOnTip((await findFinalVerdicts(db, build)) ?? [], build.ledger ?? []).length > 0;
+  return (await listRedOnTip(db, build)).length > 0;
 }

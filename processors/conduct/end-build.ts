@@ -1,14 +1,10 @@
-import type { BuildStatus } from '../../core/build.ts';
-import { incompleteStatus } from '../../core/outcome.ts';
+import { incompleteStatus, type Outcome } from '../../core/outcome.ts';
 import type { BuildTx } from '../../db/build-tx.ts';
 import { revokeBuildLeases } from '../../db/leases.ts';
 import { countTasks, moveTasks } from '../../db/tasks.ts';
 
 /** Ends a build and stops its work on every pod. Attempts and candidates stay as they are, for a resume. */
-export async function endBuild(
-  tx: BuildTx,
-  { status, error }: { status: BuildStatus; error: string | null },
-): Promise<void> {
+export async function endBuild(tx: BuildTx, { status, error }: Outcome): Promise<void> {
   await revokeBuildLeases(tx.db, tx.build.id);
   tx.update({ status, error, endedAt: new Date() });
   tx.emit('build.ended', null, { status, error });

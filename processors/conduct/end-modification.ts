@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import { type BuildStatus, STUCK } from '../../core/build.ts';
 import { describeFailure } from '../../core/failure.ts';
 import { excerptOf, headlineOf, type Modification } from '../../core/modification.ts';
+import type { Outcome } from '../../core/outcome.ts';
 import { headAndTail } from '../../core/text.ts';
 import { listFailures } from '../../db/attempts.ts';
 import type { BuildTx } from '../../db/build-tx.ts';
@@ -11,11 +12,6 @@ import type { Db } from '../../db/store.ts';
 import { listTasks, updateTask } from '../../db/tasks.ts';
 
 const MAX_DETAIL_BYTES = 8000;
-
-interface Outcome {
-  status: BuildStatus;
-  error: string | null;
-}
 
 /** Logs how a modification ends, and says in its own words why it failed. Other builds pass through. */
 export async function wordOutcome(tx: BuildTx, log: Logger, outcome: Outcome): Promise<Outcome> {

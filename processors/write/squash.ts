@@ -1,5 +1,6 @@
 // With `--squash`, tasks land on a private line of commits that only the tables and the mirrors hold.
 import type { Mirror } from '../../adapters/git/mirror.ts';
+import { deliveredTip } from '../../core/build.ts';
 import { coAuthor } from '../../core/commit-message.ts';
 import { BuildStop } from '../../core/errors.ts';
 import { defuse } from '../../core/markdown.ts';
@@ -21,7 +22,7 @@ export async function squashBuild(job: StageJob): Promise<void> {
   // The tip is new, so it goes back to the final check.
   if (record) return job.conclude(record);
 
-  const parent = build.pushedCommit ?? build.baseCommit;
+  const parent = deliveredTip(build);
   const { commit, tree, pack } = await mirror.commit(await privateChange(mirror, build), {
     message: squashMessage(build, await listUnsquashed(job.pod.db, build.id)),
     date: new Date(),
@@ -49,7 +50,7 @@ export async function squashBuild(job: StageJob): Promise<void> {
 export async function lookAtBranch(job: StageJob) {
   const { build } = job;
   const { pendingSquash, pushedCommit } = build;
-  const mirror = await job.mirrorWith(pushedCommit ?? build.baseCommit, build.headCommit);
+  const mirror = await job.mirrorWith(deliveredTip(build), build.headCommit);
   const tip = await mirror.fetchBranch(build.branch);
   const found = (record: Recorder | null) => ({ mirror, tip, record: record && unlessMoved(build, record) });
   if (tip === null || tip === pushedCommit) return found(null);
@@ -81,9 +82,9 @@ function unlessMoved({ headCommit }: BuildRow, record: Recorder): Recorder {
   };
 }
 
-async function privateChange(mirror: Mirror, { pushedCommit, baseCommit, headCommit }: BuildRow) {
-  const base = pushedCommit ?? baseCommit;
-  return { base, files: await mirror.editsBetween(base, headCommit) };
+async function privateChange(mirror: Mirror, build: BuildRow) {
+  const base = deliveredTip(build);
+  return { base, files: await mirror.editsBetween(base, build.headCommit) };
 }
 
 async function replayOn(mirror: Mirror, build: BuildRow, tip: string) {

@@ -1,3 +1,4 @@
+import { deliveredTip } from '../../../core/build.ts';
 import { listTasks } from '../../../db/tasks.ts';
 import { mirrorWith } from '../../mirror-with.ts';
 import type { Round } from './round.ts';
@@ -19,7 +20,7 @@ export async function updateIssue({ courier, build, signal, sendIfChanged }: Rou
 
   await put('start', describeStart(build));
   if (build.endedAt === null) return;
-  const tip = build.pushedCommit ?? build.baseCommit;
+  const tip = deliveredTip(build);
   const mirror = await mirrorWith(courier, build, [build.baseCommit, tip]);
   const stats = await mirror.stats(build.baseCommit, tip);
   // Not named by the run: one that only sends what a crash left ends with the same result.
