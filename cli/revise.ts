@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { openGitHub } from '../adapters/github/client.ts';
+import { getPull } from '../adapters/github/pulls.ts';
 import { isStuck } from '../core/build.ts';
 import type { Feedback } from '../core/delivery.ts';
 import { Refusal } from '../core/errors.ts';
@@ -41,7 +42,7 @@ async function revise(buildId: string, flags: Flags): Promise<void> {
   let hasWork = false;
   await withSession('command', async ({ settings, openStore }) => {
     const { db } = await openStore();
-    await getBuild(db, buildId);
+    const build = await getBuild(db, buildId);
     if (flags.feedback === undefined && flags.file === undefined)
       feedback = await fromPullRequest(db, settings, buildId);
 
@@ -51,7 +52,7 @@ async function revise(buildId: string, flags: Flags): Promise<void> {
         `Task ${taskId} has had this feedback, and is ${status}. Try: specmill retry ${buildId} ${taskId} --hint TEXT`,
       );
     }
-    hasWork = fresh.length > 0 || repeated.some(isUnfinished);
+    hasWork = fresh.length > 0 || repeated.some((item) => isUnfinished(item, build.status));
     if (hasWork) return;
     (flags.json ? tell : print)(`Build ${buildId} has no new feedback.`);
     if (flags.json) printJson(await readBuild(db, buildId));
@@ -69,7 +70,10 @@ async function fromPullRequest(db: Db, settings: Settings, buildId: string): Pro
       `Build ${buildId} has no pull request to read a review from. Give --feedback TEXT or --file JSON.`,
     );
   }
-  const { feedback, ignored } = await readReview(await openGitHub(settings.github, target), pullNumber);
+  const github = await openGitHub(settings.github, target);
+  const { isOpen, url } = await getPull(github, pullNumber);
+  if (!isOpen) tell(`${url} is merged or closed, so new commits will be on the branch alone.`);
+  const { feedback, ignored } = await readReview(github, pullNumber);
   if (ignored > 0) tell(`Left out ${plural(ignored, 'comment')} from apps or people without write access.`);
   return feedback;
 }

@@ -55,6 +55,11 @@ export function reviveFromTerminal(
     noteIfUnserved(store);
     if (flags.wait) await watchBuild({ store, mirrors: session.mirrors }, buildId, flags, build.eventSeq);
     else if (flags.json) printJson(await readBuild(store.db, buildId));
-    else print(`Build ${buildId} is with the pools. Follow it with: specmill status ${buildId} --wait`);
+    else print(describeHandOver(await getBuild(store.db, buildId)));
   });
+}
+
+function describeHandOver({ id, queuePrefix }: BuildRow): string {
+  const where = queuePrefix === SHARED_PREFIX ? 'is with the pools' : 'stays with the run that has it';
+  return `Build ${id} ${where}. Follow it with: specmill status ${id} --wait`;
 }

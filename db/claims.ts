@@ -39,13 +39,9 @@ export async function findPosting(db: Db, buildId: string, taskId: string): Prom
   return posting ?? null;
 }
 
-/** What an agent has claimed and not submitted. */
+/** What an agent has claimed and not submitted, also in a build that has ended. */
 export function listHeldBy(db: Db, buildId: string, agent: string): Promise<Posting[]> {
-  return selectPostings(
-    db,
-    buildId,
-    and(isRunning, eq(attempts.state, 'generating'), eq(claims.agent, agent)),
-  );
+  return selectPostings(db, buildId, and(eq(attempts.state, 'generating'), eq(claims.agent, agent)));
 }
 
 export async function hasClaimable(db: Db, buildId: string): Promise<boolean> {

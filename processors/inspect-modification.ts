@@ -7,6 +7,7 @@ import { readText } from '../core/encoding.ts';
 import type { Failure } from '../core/failure.ts';
 import { findLostNames, type Modification } from '../core/modification.ts';
 import { oneLine } from '../core/text.ts';
+import type { TaskRow } from '../db/schema/tasks.ts';
 
 const MAX_FAULTS_SHOWN = 10;
 
@@ -19,11 +20,16 @@ export async function inspectOriginal(mirror: Mirror, commit: string, paths: str
   return (await Promise.all(faults)).flat().slice(0, MAX_FAULTS_SHOWN);
 }
 
+/** The words that can allow a name to be lost. For a revision of a modification they are the feedback's. */
+export function instructionFor({ origin, definition }: TaskRow, { instruction }: Modification): string {
+  return origin === 'revision' ? definition.steps.join('\n') : instruction;
+}
+
 /** Refuses a change that is none, that breaks the syntax or that loses a name. */
 export async function inspectModified(
   mirror: Mirror,
   { change, summary }: { change: Change; summary: string },
-  { instruction }: Modification,
+  instruction: string,
 ): Promise<Failure | null> {
   const faults: string[] = [];
   let changed = false;

@@ -4,6 +4,7 @@ export interface Pull {
   number: number;
   url: string;
   body: string;
+  isOpen: boolean;
 }
 
 /** A branch's pull request: the one that holds `marker`, even if it was closed, or else the one that is open. */
@@ -43,6 +44,6 @@ export async function setPullBody({ rest, where }: GitHub, number: number, body:
   await rest.pulls.update({ ...where, pull_number: number, body });
 }
 
-function pullOf(data: { number: number; html_url: string; body: string | null }): Pull {
-  return { number: data.number, url: data.html_url, body: data.body ?? '' };
+function pullOf(data: { number: number; html_url: string; body: string | null; state: string }): Pull {
+  return { number: data.number, url: data.html_url, body: data.body ?? '', isOpen: data.state === 'open' };
 }

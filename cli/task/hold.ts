@@ -18,7 +18,7 @@ export function claim(flags: TaskFlags & { lease: number }, taskId: string | und
     // The claim stands whatever git says, so the agent must hear of it.
     await copyCommits(context, brief).catch((error: unknown) =>
       tell(
-        `The task is yours, but its commits were not copied here. Fetch ${context.build.branch} yourself.\n${messageOf(error)}`,
+        `The task is yours, but its commits were not copied here. ${adviseCopy(context, brief)}\n${messageOf(error)}`,
       ),
     );
     printTask(brief, flags);
@@ -40,7 +40,14 @@ function keep(flags: TaskFlags, taskId: string, renewal: Parameters<typeof renew
   });
 }
 
-/** The blockers' commits are on the branch, so they come with its tip. */
+/** Under `--squash` the commits are on no branch until the build ends. */
+function adviseCopy({ build }: TaskContext, { id }: Brief): string {
+  return build.options.squash
+    ? `Mend the cause, end the lease with \`specmill task renew ${id} --lease 1\`, and claim it again.`
+    : `Fetch ${build.branch} yourself.`;
+}
+
+/** The blockers' commits have landed, so they come with the base. */
 async function copyCommits({ store, mirrors, build }: TaskContext, { base }: Brief): Promise<void> {
   const clone = await locateClone();
   const mirror = await mirrorWith({ db: store.db, mirrors }, build, [base]);

@@ -1,5 +1,6 @@
 // What a person can do to a build that exists.
 import type { Logger } from 'pino';
+import { SHARED_PREFIX } from '../../adapters/queue/queues.ts';
 import { isActive, isStuck } from '../../core/build.ts';
 import { UserError } from '../../core/errors.ts';
 import { LIVE_STATES } from '../../core/task-step.ts';
@@ -11,9 +12,10 @@ import { recomputeWaits } from '../../db/dependencies.ts';
 import { forgivePush, revokeStageLeases } from '../../db/leases.ts';
 import type { BuildRow } from '../../db/schema/builds.ts';
 import type { TaskRow } from '../../db/schema/tasks.ts';
-import type { Store } from '../../db/store.ts';
+import type { Db, Store } from '../../db/store.ts';
 import { getTask, moveTasks, updateTask } from '../../db/tasks.ts';
 import { forgetFailedVerdicts } from '../../db/verdict-cache.ts';
+import { listLiveWorkers } from '../../db/workers.ts';
 import { addFlow, replaceFlow } from '../../producer/flow.ts';
 import { branchIsBusy } from '../../producer/submit.ts';
 import { endBuild } from './end-build.ts';
@@ -53,23 +55,32 @@ export async function resumeBuild(
   });
 }
 
-/** Reopens a task that gave up, and what it blocked. A build that is running stays with its workers. */
+/** Reopens a task that gave up, and what it blocked. */
 export async function retryTask(
   store: Store,
   buildId: string,
   taskId: string,
   { queuePrefix, hint }: { queuePrefix: string; hint?: string | undefined },
 ): Promise<void> {
-  const build = await getBuild(store.db, buildId);
-  await reviveBuild(store, buildId, isActive(build.status) ? build.queuePrefix : queuePrefix, async (tx) => {
+  await reviveBuild(store, buildId, await unlessInARun(store.db, buildId, queuePrefix), async (tx) => {
     const task = await getTask(tx.db, buildId, taskId);
     requireRetryable(task);
     await reopenTask(tx, task, hint);
   });
 }
 
-export function requireResumable({ id, status }: BuildRow): void {
-  if (status === 'completed') throw new UserError(`Build ${id} is complete, so there is nothing to resume.`);
+/** The queues to add work on: those asked for, unless a `run` that is still alive has the build. */
+export async function unlessInARun(db: Db, buildId: string, asked: string): Promise<string> {
+  const { status, queuePrefix } = await getBuild(db, buildId);
+  if (!isActive(status) || queuePrefix === SHARED_PREFIX) return asked;
+  const isAlive = (await listLiveWorkers(db)).some((worker) => worker.queuePrefix === queuePrefix);
+  return isAlive ? queuePrefix : asked;
+}
+
+/** A complete build may still owe GitHub or Linear an update, which a resume sends. */
+export function requireResumable({ id, status, options }: BuildRow): void {
+  if (status !== 'completed' || options.pr || options.issue) return;
+  throw new UserError(`Build ${id} is complete, so there is nothing to resume.`);
 }
 
 export function requireRetryable({ taskId, status, error }: TaskRow): void {

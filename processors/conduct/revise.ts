@@ -1,14 +1,13 @@
-import { isActive, isSettled } from '../../core/build.ts';
+import { type BuildStatus, isActive, isSettled } from '../../core/build.ts';
 import type { Feedback } from '../../core/delivery.ts';
 import { type PathRules, refusePath } from '../../core/path-rules.ts';
 import { defineTask, type Task } from '../../core/plan.ts';
 import type { BuildTx } from '../../db/build-tx.ts';
-import { getBuild } from '../../db/builds.ts';
 import { listFeedback, saveFeedback, type TakenFeedback } from '../../db/feedback.ts';
 import type { Store } from '../../db/store.ts';
 import { listTasks } from '../../db/tasks.ts';
 import { addTasks } from '../../producer/add-tasks.ts';
-import { reviveBuild } from './control.ts';
+import { reviveBuild, unlessInARun } from './control.ts';
 
 /** Adds a task for each piece of feedback that the build has not had, and sets the build going. */
 export async function reviseBuild(
@@ -17,8 +16,7 @@ export async function reviseBuild(
   feedback: readonly Feedback[],
   queuePrefix: string,
 ): Promise<void> {
-  const build = await getBuild(store.db, buildId);
-  const prefix = isActive(build.status) ? build.queuePrefix : queuePrefix;
+  const prefix = await unlessInARun(store.db, buildId, queuePrefix);
   await reviveBuild(store, buildId, prefix, (tx) => takeFeedback(tx, feedback));
 }
 
@@ -29,9 +27,10 @@ export function sortFeedback(feedback: readonly Feedback[], taken: readonly Take
   return { fresh: [...byKey.values()], repeated };
 }
 
-/** Whether an earlier revision was cut short before this feedback was built and answered. */
-export function isUnfinished({ status, threadId, answered }: TakenFeedback): boolean {
-  if (status === 'completed') return threadId !== null && !answered;
+/** Whether an earlier revision was cut short before this feedback was built, delivered and answered. */
+export function isUnfinished({ status, threadId, answered }: TakenFeedback, build: BuildStatus): boolean {
+  if (status === 'completed')
+    return isActive(build) || build === 'cancelled' || (threadId !== null && !answered);
   return !isSettled(status) || status === 'cancelled';
 }
 

@@ -87,13 +87,15 @@ test('a whole round: pull request, review, revision and answers, with a crash on
   expect(github.pulls).toHaveLength(1);
   expect(linear.comments).toHaveLength(3);
 
+  github.pulls[0].state = 'closed';
   expect(await runCli(['revise', buildId], options)).toMatchObject({
     exitCode: 0,
+    stderr: expect.stringContaining(`${pullRequestUrl} is merged or closed`),
     stdout: `Build ${buildId} has no new feedback.`,
   });
 });
 
-test('no token is refused, and a bad token or issue is a warning that a later run mends', async () => {
+test('no token is refused, and a bad token or issue is a warning that a resume mends', async () => {
   const { github, options, run } = await startProject();
   const noToken = { exitCode: 2, stderr: expect.stringContaining('GITHUB_TOKEN is not set') };
   const withoutToken = (...args: string[]) =>
@@ -106,8 +108,10 @@ test('no token is refused, and a bad token or issue is a warning that a later ru
   expect(refused.exitCode).toBe(0);
   expect(ownWarnings(warnings).toSorted()).toEqual([
     expect.stringMatching(/^The Linear issue could not be updated.*can see the issue ENG-9/),
-    expect.stringMatching(/^The pull request could not be updated.*401: Bad credentials/),
+    expect.stringMatching(/^The pull request could not be updated.*401: Bad credentials.*specmill resume b/),
   ]);
+  const resumed = JSON.parse((await runCli(['resume', buildId, '--json'], options)).stdout);
+  expect(resumed).toMatchObject({ status: 'completed', pullRequestUrl: github.pulls[0].html_url });
 
   expect(await withoutToken('revise', buildId, '--feedback', 'Longer.')).toMatchObject(noToken);
 

@@ -1,7 +1,11 @@
 import { once } from 'node:events';
 import { describe, expect, test } from 'vitest';
 import { SHARED_PREFIX } from '../../adapters/queue/queues.ts';
+import { getBuild } from '../../db/builds.ts';
 import { cancelBuild, resumeBuild } from '../../processors/conduct/control.ts';
+import { reviseBuild } from '../../processors/conduct/revise.ts';
+import { feedbackFromText } from '../../producer/read-feedback.ts';
+import { submitBuild } from '../../producer/submit.ts';
 import { httpError, withUsage, writes } from '../stand-ins/model/replies.ts';
 import { holdChecks } from '../support/held-checks.ts';
 import { startPipeline } from '../support/pipeline.ts';
@@ -178,4 +182,25 @@ test('a budget that is set while a reply is on its way binds the rest of that at
 
   expect(await ended(id)).toMatchObject({ status: 'failed', error: expect.stringContaining('--budget') });
   expect(model.requests).toHaveLength(1);
+});
+
+test('new work stays with a run that is alive, and goes to the pools once it is gone', async () => {
+  let held = true;
+  const { store, db, prepare, addPod, ended } = await startPipeline({
+    script: (request) =>
+      held ? latch<never>().opened : writes(request, { [`${request.taskId}.txt`]: 'x\n' }),
+  });
+  const repo = await createRepo({ 'README.md': 'hi\n' });
+  const own = `${SHARED_PREFIX}-run-test`;
+  const run = await addPod({ queuePrefix: own });
+  const id = await submitBuild(store, await prepare(repo, specOf([{ file: '1.txt' }])), { queuePrefix: own });
+
+  await reviseBuild(store, id, [feedbackFromText('One.')], queuePrefix);
+  expect((await getBuild(db, id)).queuePrefix).toBe(own);
+
+  await run.drain(0);
+  held = false;
+  await reviseBuild(store, id, [feedbackFromText('Two.')], queuePrefix);
+  expect((await getBuild(db, id)).queuePrefix).toBe(queuePrefix);
+  expect(await ended(id)).toMatchObject({ status: 'completed', tasksCompleted: 3 });
 });

@@ -10,7 +10,7 @@ import { warn } from '../../../db/warnings.ts';
 import { repeat } from '../../repeat.ts';
 import type { Pod, StageJob } from '../../stage-run.ts';
 import type { Courier } from './round.ts';
-import { RETRY_ADVICE, SUBJECTS, sendDelivery } from './send.ts';
+import { adviseRetry, SUBJECTS, sendDelivery } from './send.ts';
 
 const LOOK_MS = 1000;
 const BUSY_MS = 50;
@@ -48,7 +48,7 @@ export async function awaitPullRequest(job: StageJob): Promise<void> {
 export async function finishDeliveries(courier: Courier, build: BuildRow): Promise<void> {
   for (const service of await flushDeliveries(courier, build)) {
     await withBuild(courier.db, build.id, (tx) =>
-      warn(tx, `${SUBJECTS[service]} is not up to date. ${RETRY_ADVICE}`),
+      warn(tx, `${SUBJECTS[service]} is not up to date. ${adviseRetry(build.id)}`),
     );
   }
 }
@@ -70,7 +70,7 @@ async function flushDeliveries(
       return behind.map(({ service }) => service);
     }
     const sending = next.backoffMs === 0 && sendDelivery(courier, next, late);
-    // A push cannot be aborted, so one that is slow is left to finish by itself.
+    // `late` does not end a push, so one that is slow is left to finish by itself.
     const ran = sending && (await settlesWithin(sending, deadline - Date.now())) && (await sending);
     if (!ran) await sleep(Math.max(BUSY_MS, next.backoffMs), null, { signal: late }).catch(() => {});
   }

@@ -22,19 +22,34 @@ export async function updatePullRequest(round: Round): Promise<void> {
     return;
   const github = await openGitHub(courier.settings.github, target, round.signal);
 
-  if (target.url !== build.repo) {
-    await round.sendIfChanged('branch', pushedCommit, async () => {
-      const mirror = await mirrorWith(courier, build, [pushedCommit]);
-      await mirror.pushTo(target.url, build.branch, pushedCommit);
-    });
+  try {
+    await sendBranch(round, target, pushedCommit);
+  } catch (error) {
+    // A branch that cannot be pushed must not leave the body saying that the build is still running.
+    if (delivery.pullNumber !== null && !round.signal.aborted) await sendBody(round, github, target);
+    throw error;
   }
+  await sendBody(round, github, target);
+  await answerThreads(round, github, pushedCommit);
+}
+
+async function sendBranch(round: Round, { url }: PullRequestTarget, commit: string): Promise<void> {
+  const { courier, build } = round;
+  if (url === build.repo) return;
+  await round.sendIfChanged('branch', commit, async () => {
+    const mirror = await mirrorWith(courier, build, [commit]);
+    await mirror.pushTo(url, build.branch, commit);
+  });
+}
+
+async function sendBody(round: Round, github: GitHub, target: PullRequestTarget): Promise<void> {
+  const { courier, build } = round;
   const section = describePullRequest(build, await listTasks(courier.db, build.id));
   await round.sendIfChanged('body', section, async () => {
     const pull = await ensurePull(round, github, target, section);
     const body = withSection(pull.body, build.id, section);
     if (body !== pull.body) await setPullBody(github, pull.number, body);
   });
-  await answerThreads(round, github, pushedCommit);
 }
 
 /** Looks before it opens one, as a process can die between GitHub's answer and the record of it. */

@@ -24,7 +24,10 @@ const AFTER_SENDING_MS = 8000;
 const AFTER_REFUSAL_MS = 60_000;
 
 export const SUBJECTS: Record<Service, string> = { github: 'The pull request', linear: 'The Linear issue' };
-export const RETRY_ADVICE = 'To try again, run the same spec with `specmill run -c`.';
+
+export function adviseRetry(buildId: string): string {
+  return `To try again: specmill resume ${buildId}`;
+}
 
 /** Runs one round, whose faults become warnings. False if another worker is at it. */
 export async function sendDelivery(
@@ -90,7 +93,7 @@ async function recordFault({ courier, build, delivery }: Round, lease: DeliveryL
   await withBuild(courier.db, build.id, async (tx) => {
     const hasNews = tx.build.eventSeq > build.eventSeq;
     if (!goesOn) {
-      await warn(tx, `${subject} could not be updated. ${cause} ${RETRY_ADVICE}`);
+      await warn(tx, `${subject} could not be updated. ${cause} ${adviseRetry(build.id)}`);
       const sentSeq = hasNews ? build.eventSeq : tx.build.eventSeq;
       return releaseDelivery(tx.db, lease, {
         pauseMs: AFTER_REFUSAL_MS,

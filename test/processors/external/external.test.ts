@@ -142,6 +142,15 @@ test('a killed agent costs no attempt until ten have been, but one that walks aw
   expect((await x.show('1')).status).toBe('escalated');
 });
 
+test('an agent that a cancel stopped gives its task back, at no cost', async () => {
+  const x = await startExternal(specOf([{ file: 'a' }]), { pod: false });
+  await claimTask(x.db, x.hold('1'), 600);
+  await cancelBuild(x.store, x.buildId);
+  expect(await releaseClaims(x.store, x.hold('1'), { type: 'stopped' })).toEqual(['1']);
+  await resumeBuild(x.store, x.buildId, { queuePrefix: SHARED_PREFIX });
+  expect(await claimTask(x.db, x.hold('1', 'bob'), 600)).toMatchObject({ assignee: 'bob', retry_count: 0 });
+});
+
 test('claims and discovered tasks outlast a resume and an edit of the spec', async () => {
   const x = await startExternal(specOf([{ file: 'a.txt' }]), { files: null });
   await x.claim('1');

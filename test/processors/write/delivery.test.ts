@@ -2,7 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { SHARED_PREFIX } from '../../../adapters/queue/queues.ts';
 import { listBehind } from '../../../db/deliveries.ts';
 import { readNotes } from '../../../db/notes.ts';
-import { cancelBuild, reviveBuild } from '../../../processors/conduct/control.ts';
+import { cancelBuild, resumeBuild } from '../../../processors/conduct/control.ts';
 import { reviseBuild } from '../../../processors/conduct/revise.ts';
 import { claimTask } from '../../../processors/external/claim.ts';
 import { submitCommit } from '../../../processors/external/submit.ts';
@@ -10,7 +10,7 @@ import { says, writes } from '../../stand-ins/model/replies.ts';
 import type { Interceptor } from '../../stand-ins/service.ts';
 import { startServices } from '../../support/delivery.ts';
 import { startPipeline } from '../../support/pipeline.ts';
-import { createRepo } from '../../support/repo.ts';
+import { commitOn, createRepo } from '../../support/repo.ts';
 import { latch, specOf, tasksOn } from '../../support/spec.ts';
 
 const CHAIN = specOf([{ file: '1.txt' }, { file: '2.txt', needs: [1] }]);
@@ -49,6 +49,27 @@ test('a draft opens at the first commit, and it and the issue follow a cancel', 
   expect(linear.comments[1]?.body).toContain(pull.html_url);
 });
 
+test('the body follows the build even where the branch on GitHub has gone its own way', async () => {
+  const { repo, remote, github, env } = await startServices();
+  const diverged = latch();
+  const { submit, event, ended } = await startPipeline({
+    env,
+    async script(request) {
+      if (request.taskId === '2') await diverged.opened;
+      return script(request);
+    },
+  });
+  const id = await submit(repo, CHAIN, { pr: true, check: 'true' });
+  await event(id, { type: 'pull-request.opened' });
+  const [pull] = github.pulls;
+  const theirs = await commitOn(remote, pull.head, { 'suggested.txt': 'x\n' });
+  diverged.open();
+
+  expect((await ended(id)).warnings.join()).toContain('has commits that the build lacks');
+  await github.until(() => pull.body.includes('**completed**: 2 of 2 tasks'));
+  expect(await remote.git('rev-parse', pull.head)).toBe(theirs);
+});
+
 test('outages and lost answers are reported and retried, and nothing is made twice', async () => {
   const { repo, github, linear, env } = await startServices();
   const unreliable = (creates: (request: any) => boolean): Interceptor => {
@@ -78,8 +99,7 @@ test('outages and lost answers are reported and retried, and nothing is made twi
     }
   )(linear.intercept);
   await linear.until(() => hasRetriedEnd);
-  // As `run -c` does after a crash.
-  await reviveBuild(store, buildId, SHARED_PREFIX, async () => {});
+  await resumeBuild(store, buildId, { queuePrefix: SHARED_PREFIX });
   await ended(buildId);
   await vi.waitFor(async () => expect(await listBehind(store.db, buildId)).toEqual([]), 60_000);
   expect(github.pulls).toHaveLength(1);

@@ -1,0 +1,19 @@
+import { expect, test } from 'vitest';
+import { isUnfinished } from '../../../processors/conduct/revise.ts';
+
+test.each([
+  ['completed', null, 'completed', false],
+  ['completed', null, 'partial', false],
+  ['completed', null, 'running', true],
+  ['completed', null, 'cancelled', true],
+  ['completed', 'unanswered', 'completed', true],
+  ['escalated', null, 'partial', false],
+  ['pending', null, 'partial', true],
+  ['cancelled', null, 'cancelled', true],
+] as const)(
+  'feedback that is %s, with thread %s, in a %s build: unfinished is %s',
+  (status, threadId, build, unfinished) => {
+    const taken = { key: 'k', taskId: 'review-1', commit: null, answered: false, status, threadId };
+    expect(isUnfinished(taken, build)).toBe(unfinished);
+  },
+);
