@@ -51,7 +51,9 @@ test('the branch appears at the end as one commit, across a cancel, on top of a 
 
 test('a squash into an empty repository whose push was never recorded is not made twice', async () => {
   const repo = await createRepo(null);
-  const { store, mirrors, submit, ended } = await startPipeline({ script });
+  const { store, mirrors, addPod, submit, ended } = await startPipeline({ script, pod: false });
+  // A pod takes a view of its own, which would not have the push below.
+  await addPod({ mirrors: { ...mirrors, until: () => mirrors } });
   const mirror = await mirrors.open(repo.path);
   const { push } = mirror;
   mirror.push = async (...args) => {
