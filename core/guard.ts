@@ -3,7 +3,7 @@ import { findDeclaration } from './declared.ts';
 import { readText } from './encoding.ts';
 import type { Failure } from './failure.ts';
 import { matchTestPaths } from './file-kinds.ts';
-import { isNamedIn, isReformatted, isScaffolded, saysItIsGenerated } from './guard/amendment.ts';
+import { isNamedIn, isReformatted, isRemovedBy, isScaffolded, saysItIsGenerated } from './guard/amendment.ts';
 import { findDeselections, findStandIns, isRunnerConfig } from './guard/runner-config.ts';
 import { readScript, type Script } from './guard/scripts.ts';
 import { findLostTests, type Offence, type TextChange } from './guard/tests.ts';
@@ -54,7 +54,7 @@ export function guardAmendment(guarded: Guarded, edited: readonly string[]): Ins
     return (
       isOutput(path) ||
       isNamedIn(commands, path) ||
-      (file && (isReformatted(file) || isScaffolded(file, texts)))
+      (file && (isRemovedBy(commands, file) || isReformatted(file) || isScaffolded(file, texts)))
     );
   };
   const refused = offences.filter((offence) => !isOrdinary(offence));

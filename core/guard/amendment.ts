@@ -1,5 +1,6 @@
 // What installers, formatters and generators do in the ordinary way, and a model's own edits may not.
 import { classifyHidden } from '../file-kinds.ts';
+import { matchGlobs } from '../globs.ts';
 import { isLockedManifest, wordsOf } from '../manifests.ts';
 import { foldersOf, tidyPath } from '../path-rules.ts';
 import type { TextChange } from './tests.ts';
@@ -8,6 +9,7 @@ const CHANGES_DEPENDENCIES =
   /\b(npm|pnpm|yarn|bun|uv|poetry|pipenv|cargo|go|bundle|composer) (-\S+ (\S+ )?|workspace \S+ )*(i|install|add|get|require|remove|uninstall|update|upgrade|mod tidy)( |$)/;
 const SAYS_GENERATED =
   /@generated|\bdo not edit\b|\bauto(matically)?[- ]?generated\b|\bgenerated (by|from|with)\b/i;
+const REMOVES = /^\s*(git )?rm /;
 const HEADER_CHARS = 1000;
 const SOURCE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb)$/;
 const SHELL = /\.(ba)?sh$/;
@@ -27,6 +29,16 @@ export function saysItIsGenerated(text: string | null): boolean {
 /** As in `rm test/old.test.js`, where the plan's author chose the file. */
 export function isNamedIn(commands: readonly string[], path: string): boolean {
   return commands.flatMap(wordsOf).some((word) => tidyPath(word) === path);
+}
+
+/** As in `rm -r test/legacy`. Only `rm` reaches so far, or `prettier --write test` would excuse every edit. */
+export function isRemovedBy(commands: readonly string[], { path, after }: TextChange): boolean {
+  if (after !== null) return false;
+  const removals = commands
+    .flatMap((command) => command.split(/[;&|\n]/))
+    .filter((part) => REMOVES.test(part));
+  const operands = removals.flatMap((part) => wordsOf(part.replace(REMOVES, '')));
+  return matchGlobs(operands.filter((word) => !/^[-!/]/.test(word)))(path);
 }
 
 /** A new package's runner has no earlier tests to leave out. */

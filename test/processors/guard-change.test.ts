@@ -186,6 +186,9 @@ test('what commands wrote is held to the rules too, less what ordinary tools do'
     [{ [JS]: formatted[JS] }, { edited: [JS] }, 0],
     [formatted, {}, 1],
     [{ [JS]: null }, { commands: [`rm ./${JS}`] }, 1],
+    [{ [JS]: null }, { commands: ['true && git rm -r test/'] }, 1],
+    [{ [JS]: null }, { commands: ['rm -f test/*.test.js'] }, 1],
+    [{ [JS]: null }, { commands: ['rm -r dist && prettier --write test'] }, 'guard'],
   ];
   for (const [edits, given, expected] of cases) {
     expect.soft(await outcomeOf(edits, given), JSON.stringify([edits, given])).toBe(expected);
