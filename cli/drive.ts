@@ -6,11 +6,12 @@ import { readBuild } from '../db/report.ts';
 import type { Store } from '../db/store.ts';
 import { cancelBuild } from '../processors/conduct/control.ts';
 import { withOwnPod } from '../processors/own-pod.ts';
+import { finishDeliveries } from '../processors/write/delivery/outbox.ts';
 import { type Watcher, withNotes } from './notes/out-folder.ts';
 import { createLog, untilSignalled } from './pod.ts';
 import { showProgress } from './progress.ts';
 import type { Session } from './session.ts';
-import { formatSummary } from './summary.ts';
+import { printSummary } from './summary.ts';
 import { print, printJson, tell } from './terminal.ts';
 
 export interface DriveFlags {
@@ -38,14 +39,21 @@ export async function driveBuild(
     await showProgress(store, buildId, { after, signal: interrupted.signal }).finally(() => page?.close());
   };
   const { settings, mirrors } = session;
+  const log = createLog(settings, 'error');
   await withNotes({ store, mirrors }, buildId, flags.out, async () => {
     if (!isActive(build.status)) {
+      if (build.queuePrefix !== SHARED_PREFIX) {
+        await finishDeliveries(
+          { settings, db: store.db, mirrors: mirrors.until(interrupted.signal), log },
+          build,
+        );
+      }
       await watch();
     } else if (build.queuePrefix === SHARED_PREFIX) {
       if (store.owner === 'serve') tell('`specmill serve` is running, so the build was handed over to it.');
       await watch();
     } else {
-      await withOwnPod({ settings, store, mirrors, log: createLog(settings, 'error') }, build, watch);
+      await withOwnPod({ settings, store, mirrors, log }, build, watch);
     }
     await reportBuild(store, buildId, flags);
   });
@@ -55,7 +63,10 @@ export async function driveBuild(
 async function reportBuild(store: Store, buildId: string, { json }: DriveFlags): Promise<void> {
   const build = await readBuild(store.db, buildId);
   if (json) printJson(build);
-  else print(`\n${formatSummary(build, [])}`);
+  else {
+    print('');
+    await printSummary(build, []);
+  }
   if (build.status !== 'completed') process.exitCode = 1;
 }
 

@@ -10,6 +10,7 @@ export function define(command: Command): void {
     .action((buildId: string, flags: ReviveFlags & { budget?: number }) =>
       reviveFromTerminal(buildId, flags, {
         check: requireResumable,
+        onlyDelivers: ({ status }) => status === 'completed',
         revive: (store, queuePrefix) => resumeBuild(store, buildId, { queuePrefix, budgetUsd: flags.budget }),
       }),
     );

@@ -52,7 +52,7 @@ async function revise(buildId: string, flags: Flags): Promise<void> {
         `Task ${taskId} has had this feedback, and is ${status}. Try: specmill retry ${buildId} ${taskId} --hint TEXT`,
       );
     }
-    hasWork = fresh.length > 0 || repeated.some((item) => isUnfinished(item, build.status));
+    hasWork = fresh.length > 0 || repeated.some((item) => isUnfinished(item, build));
     if (hasWork) return;
     (flags.json ? tell : print)(`Build ${buildId} has no new feedback.`);
     if (flags.json) printJson(await readBuild(db, buildId));

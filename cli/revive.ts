@@ -19,6 +19,8 @@ export interface ReviveFlags extends DriveFlags {
 interface Revival {
   /** Throws where there is nothing to do, which is worth more to the user than a missing key. */
   check?(build: BuildRow, store: Store): Promise<void> | void;
+  /** Whether the model has nothing more to do for this build. */
+  onlyDelivers?(build: BuildRow): boolean;
   revive(store: Store, queuePrefix: string): Promise<unknown>;
 }
 
@@ -37,7 +39,7 @@ export function addReviveOptions(command: Command): Command {
 export function reviveFromTerminal(
   buildId: string,
   flags: ReviveFlags,
-  { check, revive }: Revival,
+  { check, onlyDelivers, revive }: Revival,
 ): Promise<void> {
   return withSession(flags.enqueue ? 'command' : 'run', async (session) => {
     const store = await session.openStore();
@@ -47,8 +49,8 @@ export function reviveFromTerminal(
       flags.enqueue ||
       store.owner === 'serve' ||
       (store.mode === 'servers' && build.queuePrefix === SHARED_PREFIX);
-    if (!onPools)
-      requireSecrets(session.settings, { model: !build.options.external, github: build.options.pr });
+    const model = !build.options.external && !onlyDelivers?.(build);
+    if (!onPools) requireSecrets(session.settings, { model, github: build.options.pr });
     await revive(store, onPools ? SHARED_PREFIX : prefixFor(store, buildId));
     if (!onPools) return driveBuild(session, buildId, flags, build.eventSeq);
 

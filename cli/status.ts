@@ -13,7 +13,7 @@ import { formatXml } from './notes/xml.ts';
 import { wholeNumber } from './options.ts';
 import { showProgress } from './progress.ts';
 import { type Session, withSession, withStore } from './session.ts';
-import { formatSummary } from './summary.ts';
+import { printSummary } from './summary.ts';
 import { print, printJson, tell, widthOf } from './terminal.ts';
 
 interface Flags {
@@ -58,7 +58,7 @@ async function printBuild({ db }: Store, buildId: string, { json, format }: Flag
   }
   const [build, waiting] = await Promise.all([readBuild(db, buildId), readWaiting(db, buildId)]);
   if (json) printJson({ ...build, waiting });
-  else print(formatSummary(build, waiting));
+  else await printSummary(build, waiting);
   return build;
 }
 

@@ -1,10 +1,11 @@
-import { extname } from 'node:path';
+import { extname, isAbsolute } from 'node:path';
+import { locateRepository } from '../adapters/git/source.ts';
 import { type Build, isActive, isStuck, type TaskResult, type TaskStatus } from '../core/build.ts';
 import { NO_COMMIT } from '../core/change.ts';
 import { NO_REPOSITORY } from '../core/modification.ts';
 import { branchOf } from '../core/names.ts';
 import { formatCost, formatDuration, oneLine, plural, shortCommit } from '../core/text.ts';
-import { paint, plain, shellWord, wrap } from './terminal.ts';
+import { paint, plain, print, shellWord, wrap } from './terminal.ts';
 
 const MARKS: Record<TaskStatus, [mark: string, style: Parameters<typeof paint>[0]]> = {
   completed: ['✔', 'green'],
@@ -19,8 +20,17 @@ const MARKS: Record<TaskStatus, [mark: string, style: Parameters<typeof paint>[0
 
 const DETAIL = { indent: '      ' };
 
+export async function printSummary(build: Build, waiting: readonly string[]): Promise<void> {
+  const here = await locateRepository(undefined, process.cwd()).catch(() => null);
+  print(formatSummary(build, waiting, { isElsewhere: here?.origin !== build.repo }));
+}
+
 /** The branch, what landed, what did not and why, the cost, and what to type next. */
-export function formatSummary(build: Build, waiting: readonly string[]): string {
+export function formatSummary(
+  build: Build,
+  waiting: readonly string[],
+  { isElsewhere = false } = {},
+): string {
   const sections = [
     [paint('bold', wrap(headline(build))), ...facts(build)],
     // A modification's failure is also the build's, which is printed below with its details.
@@ -30,7 +40,9 @@ export function formatSummary(build: Build, waiting: readonly string[]): string 
     waiting.map((sentence) => wrap(sentence)),
     build.warnings.map((warning) => wrap(warning, { first: 'Warning: ', indent: '  ' })),
     build.error ? [paint('red', wrap(build.error))] : [],
-    nextSteps(build, waiting).map((command, index) => `${index === 0 ? 'Next:' : '     '} ${plain(command)}`),
+    nextSteps(build, waiting, isElsewhere).map(
+      (command, index) => `${index === 0 ? 'Next:' : '     '} ${plain(command)}`,
+    ),
   ];
   return sections
     .filter((lines) => lines.length > 0)
@@ -88,7 +100,8 @@ function formatResult({
   return [`  ${paint(style, mark)} ${line.trimStart()}`, ...(why ? [wrap(why, DETAIL)] : [])];
 }
 
-function nextSteps(build: Build, waiting: readonly string[]): string[] {
+/** Outside the build's repository, a command that did not name it would act on another. */
+function nextSteps(build: Build, waiting: readonly string[], isElsewhere: boolean): string[] {
   const { buildId, status, branch, baseCommit, headCommit, results, error, specPath } = build;
   const resume = `specmill resume ${buildId}`;
   if (isActive(status)) {
@@ -115,14 +128,16 @@ function nextSteps(build: Build, waiting: readonly string[]): string[] {
   // The commands above keep to the spec and the config as they were, and many a remedy is to edit one.
   if (error !== null && !overBudget && isSpecFile(specPath)) {
     const named = branch === branchOf(build.title, {}) ? '' : ` --branch ${shellWord(branch)}`;
-    steps.push(`specmill run ${shellWord(specPath)} -c${named}  # after editing it or the config`);
+    const repo = isElsewhere ? ` --repo ${shellWord(build.repo)}` : '';
+    steps.push(`specmill run ${shellWord(specPath)} -c${named}${repo}  # after editing it or the config`);
   }
   if (build.repo === NO_REPOSITORY) {
     if (status === 'completed') steps.push(`specmill logs ${buildId}`, `specmill checkout ${buildId}`);
   } else if (headCommit !== baseCommit) {
     const since = baseCommit === NO_COMMIT ? '' : `${shortCommit(baseCommit)}..`;
-    steps.push(`git log --stat ${shellWord(since + branch)}`);
-    if (status === 'completed') steps.push(`git merge ${shellWord(branch)}`);
+    const git = isElsewhere && isAbsolute(build.repo) ? `git -C ${shellWord(build.repo)}` : 'git';
+    steps.push(`${git} log --stat ${shellWord(since + branch)}`);
+    if (status === 'completed') steps.push(`${git} merge ${shellWord(branch)}`);
   }
   return steps;
 }

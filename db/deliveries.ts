@@ -97,6 +97,14 @@ export async function releaseDelivery(
     .where(heldBy(lease));
 }
 
+/** Has every service looked at again. What it already holds is not sent twice. */
+export async function markBehind({ db, build }: BuildTx): Promise<void> {
+  await db
+    .update(deliveries)
+    .set({ sentSeq: 0, faults: 0, faultySince: null, dueAt: NOW })
+    .where(eq(deliveries.buildId, build.id));
+}
+
 export async function markAwaited({ db, build }: BuildTx): Promise<void> {
   await db.update(deliveries).set({ awaitedEpoch: build.epoch }).where(eq(deliveries.buildId, build.id));
 }

@@ -11,7 +11,7 @@ export async function withOwnPod(
   build: BuildRow,
   wait: () => Promise<void>,
 ): Promise<void> {
-  const { settings, store } = context;
+  const { settings, store, mirrors } = context;
   const { queuePrefix } = build;
   const pod = await startPod({
     ...context,
@@ -20,10 +20,12 @@ export async function withOwnPod(
     // One more than the tasks in flight, for the baseline and the push.
     concurrency: build.options.workers + 1,
   });
+  const leaving = new AbortController();
   try {
     await wait();
-    await finishDeliveries({ ...context, db: store.db }, build);
+    await finishDeliveries({ ...context, db: store.db, mirrors: mirrors.until(leaving.signal) }, build);
   } finally {
+    leaving.abort();
     await pod.drain();
   }
   const now = await getBuild(store.db, build.id);

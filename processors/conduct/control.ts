@@ -8,6 +8,7 @@ import { listAttemptsIn } from '../../db/attempts.ts';
 import { forgetFinalVerdicts } from '../../db/build-checks.ts';
 import { type BuildTx, withBuild } from '../../db/build-tx.ts';
 import { findActiveOnBranch, getBuild, isUniqueViolation } from '../../db/builds.ts';
+import { markBehind } from '../../db/deliveries.ts';
 import { recomputeWaits } from '../../db/dependencies.ts';
 import { forgivePush, revokeStageLeases } from '../../db/leases.ts';
 import type { BuildRow } from '../../db/schema/builds.ts';
@@ -43,6 +44,7 @@ export async function resumeBuild(
 ): Promise<void> {
   const build = await getBuild(store.db, buildId);
   requireResumable(build);
+  if (build.status === 'completed') return redeliver(store.db, buildId, queuePrefix);
   if (budgetUsd !== undefined) {
     (await import('../../adapters/model/prices.ts')).refuseUnpricedBudget({ ...build.config, budgetUsd });
   }
@@ -89,6 +91,15 @@ export function requireRetryable({ taskId, status, error }: TaskRow): void {
   throw new UserError(
     `Task ${taskId} is ${status}, and only a failed or escalated task can be retried.${remedy}`,
   );
+}
+
+/** The build stays complete and its branch is not looked at, since it may be merged and gone by now. */
+function redeliver(db: Db, buildId: string, queuePrefix: string): Promise<void> {
+  return withBuild(db, buildId, async (tx) => {
+    if (isActive(tx.build.status)) return;
+    tx.update({ queuePrefix });
+    await markBehind(tx);
+  });
 }
 
 /** Changes a build's tasks or settings, makes it active if it had ended, and gives it a new flow. */

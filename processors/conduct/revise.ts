@@ -1,9 +1,10 @@
-import { type BuildStatus, isActive, isSettled } from '../../core/build.ts';
+import { deliveredTip, isActive, isSettled } from '../../core/build.ts';
 import type { Feedback } from '../../core/delivery.ts';
 import { type PathRules, refusePath } from '../../core/path-rules.ts';
 import { defineTask, type Task } from '../../core/plan.ts';
 import type { BuildTx } from '../../db/build-tx.ts';
 import { listFeedback, saveFeedback, type TakenFeedback } from '../../db/feedback.ts';
+import type { BuildRow } from '../../db/schema/builds.ts';
 import type { Store } from '../../db/store.ts';
 import { listTasks } from '../../db/tasks.ts';
 import { addTasks } from '../../producer/add-tasks.ts';
@@ -28,10 +29,12 @@ export function sortFeedback(feedback: readonly Feedback[], taken: readonly Take
 }
 
 /** Whether an earlier revision was cut short before this feedback was built, delivered and answered. */
-export function isUnfinished({ status, threadId, answered }: TakenFeedback, build: BuildStatus): boolean {
-  if (status === 'completed')
-    return isActive(build) || build === 'cancelled' || (threadId !== null && !answered);
-  return !isSettled(status) || status === 'cancelled';
+export function isUnfinished({ status, threadId, answered }: TakenFeedback, build: BuildRow): boolean {
+  if (status !== 'completed') return !isSettled(status) || status === 'cancelled';
+  const awaitsSquash = build.options.squash && build.headCommit !== deliveredTip(build);
+  return (
+    isActive(build.status) || build.status === 'cancelled' || awaitsSquash || (threadId !== null && !answered)
+  );
 }
 
 async function takeFeedback(tx: BuildTx, feedback: readonly Feedback[]): Promise<void> {

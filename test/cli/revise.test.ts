@@ -96,7 +96,7 @@ test('a whole round: pull request, review, revision and answers, with a crash on
 });
 
 test('no token is refused, and a bad token or issue is a warning that a resume mends', async () => {
-  const { github, options, run } = await startProject();
+  const { repo, github, options, run } = await startProject();
   const noToken = { exitCode: 2, stderr: expect.stringContaining('GITHUB_TOKEN is not set') };
   const withoutToken = (...args: string[]) =>
     runCli(args, { ...options, env: { ...options.env, GITHUB_TOKEN: '' } });
@@ -104,14 +104,18 @@ test('no token is refused, and a bad token or issue is a warning that a resume m
   expect(await withoutToken('modify', 'README.md', '-m', 'Shorter.', '--pr')).toMatchObject(noToken);
 
   const refused = await run(['--issue', 'ENG-9'], { GITHUB_TOKEN: 'not-the-token' });
-  const { buildId, warnings } = JSON.parse(refused.stdout);
+  const { buildId, branch, warnings } = JSON.parse(refused.stdout);
   expect(refused.exitCode).toBe(0);
   expect(ownWarnings(warnings).toSorted()).toEqual([
     expect.stringMatching(/^The Linear issue could not be updated.*can see the issue ENG-9/),
     expect.stringMatching(/^The pull request could not be updated.*401: Bad credentials.*specmill resume b/),
   ]);
-  const resumed = JSON.parse((await runCli(['resume', buildId, '--json'], options)).stdout);
+  await repo.git('branch', '--move', branch, 'kept');
+  const withoutKey = { ...options, env: { ...options.env, ANTHROPIC_API_KEY: '' } };
+  const resumed = JSON.parse((await runCli(['resume', buildId, '--json'], withoutKey)).stdout);
   expect(resumed).toMatchObject({ status: 'completed', pullRequestUrl: github.pulls[0].html_url });
+  expect(await repo.git('branch', '--list', branch)).toBe('');
+  await repo.git('branch', '--move', 'kept', branch);
 
   expect(await withoutToken('revise', buildId, '--feedback', 'Longer.')).toMatchObject(noToken);
 

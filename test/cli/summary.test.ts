@@ -49,6 +49,10 @@ test('a build that stopped says how to go on after an edit, and offers a budget 
   const red = formatSummary({ ...build, error: "On the branch's tip, `npm test -- budget` failed." }, []);
   expect(red).toContain("specmill run 'my plan.md' -c --branch mine ");
   expect(red).not.toContain('--budget');
+  const stopped = { ...build, error: 'Stopped.', repo: '/srv/a b', headCommit: 'c'.repeat(40) };
+  expect(formatSummary(stopped, [], { isElsewhere: true })).toMatch(
+    /-c --branch mine --repo '\/srv\/a b' .*git -C '\/srv\/a b' log/s,
+  );
   const spent = formatSummary({ ...build, error: 'Raise it with `specmill resume b1 --budget USD`.' }, []);
   expect(spent).toMatch(/ specmill resume b1 --budget USD$/m);
   expect(formatSummary({ ...build, error: 'Stopped.', specPath: 'stdin' }, [])).not.toContain(' -c');

@@ -14,6 +14,13 @@ test.each([
   'feedback that is %s, with thread %s, in a %s build: unfinished is %s',
   (status, threadId, build, unfinished) => {
     const taken = { key: 'k', taskId: 'review-1', commit: null, answered: false, status, threadId };
-    expect(isUnfinished(taken, build)).toBe(unfinished);
+    expect(isUnfinished(taken, { status: build, options: {} } as any)).toBe(unfinished);
   },
 );
+
+test('feedback that has landed is unfinished until its squash is on the branch', () => {
+  const taken: any = { status: 'completed', threadId: null };
+  const build: any = { status: 'partial', options: { squash: true }, pushedCommit: 'a' };
+  expect(isUnfinished(taken, { ...build, headCommit: 'b' })).toBe(true);
+  expect(isUnfinished(taken, { ...build, headCommit: 'a' })).toBe(false);
+});
