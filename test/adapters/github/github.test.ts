@@ -36,8 +36,9 @@ test('drafts that are not offered, an unknown base, a closed pull, a deleted thr
 
   const pull = await openPull(github, { head: 'work', base: 'unpushed', title: 'T', body: 'MARK' });
   expect(server.pulls).toMatchObject([{ draft: false, base: 'main' }]);
+  expect(pull.isOpen).toBe(true);
   server.pulls[0].state = 'closed';
-  expect(await findPull(github, 'work', 'MARK')).toEqual(pull);
+  expect(await findPull(github, 'work', 'MARK')).toEqual({ ...pull, isOpen: false });
   expect(await findPull(github, 'work', 'OTHER')).toBeNull();
   expect(await listComments(github, 'gone')).toBeNull();
 
