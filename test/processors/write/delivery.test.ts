@@ -2,7 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { SHARED_PREFIX } from '../../../adapters/queue/queues.ts';
 import { listBehind } from '../../../db/deliveries.ts';
 import { readNotes } from '../../../db/notes.ts';
-import { cancelBuild, resumeBuild } from '../../../processors/conduct/control.ts';
+import { cancelBuild, resumeBuild, reviveBuild } from '../../../processors/conduct/control.ts';
 import { reviseBuild } from '../../../processors/conduct/revise.ts';
 import { claimTask } from '../../../processors/external/claim.ts';
 import { submitCommit } from '../../../processors/external/submit.ts';
@@ -99,9 +99,14 @@ test('outages and lost answers are reported and retried, and nothing is made twi
     }
   )(linear.intercept);
   await linear.until(() => hasRetriedEnd);
-  await resumeBuild(store, buildId, { queuePrefix: SHARED_PREFIX });
+  const delivered = () =>
+    vi.waitFor(async () => expect(await listBehind(store.db, buildId)).toEqual([]), 60_000);
+  // As `run -c` does after a crash.
+  await reviveBuild(store, buildId, SHARED_PREFIX, async () => {});
   await ended(buildId);
-  await vi.waitFor(async () => expect(await listBehind(store.db, buildId)).toEqual([]), 60_000);
+  await delivered();
+  await resumeBuild(store, buildId, { queuePrefix: SHARED_PREFIX });
+  await delivered();
   expect(github.pulls).toHaveLength(1);
   expect(linear.comments).toHaveLength(2);
   expect((await ended(buildId)).warnings).toEqual(
