@@ -69,13 +69,30 @@ export type TaskResult = z.infer<typeof taskResultSchema>;
 export type BuildSummary = z.infer<typeof buildSummarySchema>;
 export type Build = z.infer<typeof buildSchema>;
 
+interface Tips {
+  baseCommit: string;
+  headCommit: string;
+  pushedCommit: string | null;
+  options: { squash: boolean };
+}
+
 export function isActive(status: BuildStatus): boolean {
   return status === 'queued' || status === 'running';
 }
 
 /** Where the build last left its branch. Under `--squash`, what has landed can be ahead of it. */
-export function deliveredTip(build: { pushedCommit: string | null; baseCommit: string }): string {
+export function deliveredTip(build: Tips): string {
   return build.pushedCommit ?? build.baseCommit;
+}
+
+/** The commit that stands for a build's work. Of a squashed build, the repository has only what was delivered. */
+export function resultCommit(build: Tips): string {
+  return build.options.squash ? deliveredTip(build) : build.headCommit;
+}
+
+/** Whether work has landed that the branch will get only with the next squash. */
+export function awaitsSquash(build: Tips): boolean {
+  return resultCommit(build) !== build.headCommit;
 }
 
 export function isSettled(status: TaskStatus): boolean {

@@ -4,7 +4,7 @@ import {
   type Build,
   type BuildStatus,
   type BuildSummary,
-  deliveredTip,
+  resultCommit,
   type TaskResult,
 } from '../core/build.ts';
 import { nameTasks } from '../core/text.ts';
@@ -95,7 +95,7 @@ async function summariser(db: Db, ids: string[]): Promise<(build: BuildRow) => B
       repo: build.repo,
       branch: build.branch,
       baseCommit: build.baseCommit,
-      headCommit: build.options.squash ? deliveredTip(build) : build.headCommit,
+      headCommit: resultCommit(build),
       status: build.status,
       tasksTotal: tally(),
       tasksCompleted: tally('completed'),

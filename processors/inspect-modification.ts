@@ -20,17 +20,15 @@ export async function inspectOriginal(mirror: Mirror, commit: string, paths: str
   return (await Promise.all(faults)).flat().slice(0, MAX_FAULTS_SHOWN);
 }
 
-/** The words that can allow a name to be lost. For a revision of a modification they are the feedback's. */
-export function instructionFor({ origin, definition }: TaskRow, { instruction }: Modification): string {
-  return origin === 'revision' ? definition.steps.join('\n') : instruction;
-}
-
 /** Refuses a change that is none, that breaks the syntax or that loses a name. */
 export async function inspectModified(
   mirror: Mirror,
-  { change, summary }: { change: Change; summary: string },
-  instruction: string,
+  { task, change, summary }: { task: TaskRow; change: Change; summary: string },
+  modification: Modification,
 ): Promise<Failure | null> {
+  // In a revision, it is the feedback that can allow a name to be lost.
+  const instruction =
+    task.origin === 'revision' ? task.definition.steps.join('\n') : modification.instruction;
   const faults: string[] = [];
   let changed = false;
   for (const { path, content } of change.files) {

@@ -2,7 +2,7 @@ import { realpath } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import type { Mirror, Mirrors } from '../adapters/git/mirror.ts';
 import { locateRepository } from '../adapters/git/source.ts';
-import { deliveredTip, isActive } from '../core/build.ts';
+import { isActive, resultCommit } from '../core/build.ts';
 import type { BuildOptionsInput } from '../core/build-options.ts';
 import { readText } from '../core/encoding.ts';
 import { Refusal } from '../core/errors.ts';
@@ -72,8 +72,7 @@ export async function readEarlier(db: Db, buildId: string): Promise<Earlier> {
   if (isActive(build.status)) {
     throw new Refusal(`Build ${buildId} has not ended. Wait for it: specmill status ${buildId} --wait`);
   }
-  // Of a squashed build, the repository has only the commit that was delivered.
-  const result = build.options.squash ? deliveredTip(build) : build.headCommit;
+  const result = resultCommit(build);
   if (result === build.baseCommit) {
     throw new Refusal(
       `Build ${buildId} changed nothing, so it has no result to go on from. Name an earlier one.`,

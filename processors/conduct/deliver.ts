@@ -1,4 +1,4 @@
-import { deliveredTip } from '../../core/build.ts';
+import { awaitsSquash } from '../../core/build.ts';
 import type { Outcome } from '../../core/outcome.ts';
 import { listRedOnTip } from '../../db/build-checks.ts';
 import { withBuild } from '../../db/build-tx.ts';
@@ -14,7 +14,7 @@ const DELIVER: Errand = { stage: 'write', name: 'deliver' };
 
 /** What remains to be done between the final check and the end of a build. */
 export async function nextDelivery(db: Db, build: BuildRow, outcome: Outcome): Promise<Errand | null> {
-  if (build.options.squash && build.headCommit !== deliveredTip(build)) {
+  if (awaitsSquash(build)) {
     if (outcome.status === 'completed' || !(await breaksWithOthersWork(db, build))) return SQUASH;
     await withBuild(db, build.id, (tx) =>
       warn(

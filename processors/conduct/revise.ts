@@ -1,4 +1,4 @@
-import { deliveredTip, isActive, isSettled } from '../../core/build.ts';
+import { awaitsSquash, isActive, isSettled } from '../../core/build.ts';
 import type { Feedback } from '../../core/delivery.ts';
 import { type PathRules, refusePath } from '../../core/path-rules.ts';
 import { defineTask, type Task } from '../../core/plan.ts';
@@ -31,10 +31,8 @@ export function sortFeedback(feedback: readonly Feedback[], taken: readonly Take
 /** Whether an earlier revision was cut short before this feedback was built, delivered and answered. */
 export function isUnfinished({ status, threadId, answered }: TakenFeedback, build: BuildRow): boolean {
   if (status !== 'completed') return !isSettled(status) || status === 'cancelled';
-  const awaitsSquash = build.options.squash && build.headCommit !== deliveredTip(build);
-  return (
-    isActive(build.status) || build.status === 'cancelled' || awaitsSquash || (threadId !== null && !answered)
-  );
+  if (threadId !== null && !answered) return true;
+  return isActive(build.status) || build.status === 'cancelled' || awaitsSquash(build);
 }
 
 async function takeFeedback(tx: BuildTx, feedback: readonly Feedback[]): Promise<void> {

@@ -14,7 +14,7 @@ import { warn } from '../../db/warnings.ts';
 import { decide } from '../conduct/advance.ts';
 import { failAttempt } from '../conduct/attempts.ts';
 import { inspectChange, readRules } from '../guard-change.ts';
-import { inspectModified, instructionFor } from '../inspect-modification.ts';
+import { inspectModified } from '../inspect-modification.ts';
 import type { AttemptJob } from '../stage-run.ts';
 
 const MAX_DIFF_BYTES = 1 << 20;
@@ -32,12 +32,10 @@ export async function writeCandidate(job: AttemptJob): Promise<void> {
   const rules = await readRules(job, mirror, change.base);
   const { failure: refusal, warnings } = await inspectChange(mirror, change, rules);
   const modification = await findModification(job.pod.db, build);
-  const instruction = modification && instructionFor(task, modification);
   const failure =
     refusal ??
-    (instruction === null
-      ? null
-      : await inspectModified(mirror, { change, summary: attempt.summary }, instruction));
+    (modification &&
+      (await inspectModified(mirror, { task, change, summary: attempt.summary }, modification)));
   if (failure) {
     const note = failure.cause === 'no-change' ? '' : "None of this attempt's edits were kept.";
     const detail = [failure.detail, note].filter(Boolean).join('\n\n');
