@@ -1,4 +1,5 @@
 import { DiskFull } from '../../core/base/disk.ts';
+import { openListeners } from '../base/listeners.ts';
 import type { OpenOptions, Store, StoreRole } from '../base/store.ts';
 import { acquireLink } from './acquire.ts';
 import { type Link, NotRun, type Session } from './link.ts';
@@ -9,13 +10,10 @@ export interface LastingSession extends Session, Pick<Store, 'listen' | 'lost' |
 
 /** A session that outlasts its owner: when one link ends, the next request finds or becomes the new owner. */
 export async function openSession(folder: string, options: OpenOptions): Promise<LastingSession> {
-  const listeners = new Map<string, Set<(payload: string) => void>>();
+  const listeners = openListeners((channel) => use((link) => link.listen(channel)));
   const closing = new AbortController();
-  const onNotice = (channel: string, payload: string) => {
-    for (const listener of [...(listeners.get(channel) ?? [])]) listener(payload);
-  };
   const lost = new AbortController();
-  const ears = { onNotice, onLost: (error: unknown) => lost.abort(error) };
+  const ears = { onNotice: listeners.tell, onLost: (error: unknown) => lost.abort(error) };
   let current: Promise<Link> | null = null;
   let owner: StoreRole | null = null;
   let hasHeir = false;
@@ -31,10 +29,10 @@ export async function openSession(folder: string, options: OpenOptions): Promise
       hasHeir = how?.hasHeir ?? false;
       current = null;
       // A listener makes no request that would bring the next link.
-      if (listeners.size > 0) use(async () => {}).catch(() => {});
+      if (listeners.channels().length > 0) use(async () => {}).catch(() => {});
     };
     link.ended.then(onEnded, () => onEnded());
-    await Promise.allSettled([...listeners.keys()].map((channel) => link.listen(channel)));
+    await Promise.allSettled(listeners.channels().map((channel) => link.listen(channel)));
     return link;
   }
 
@@ -60,19 +58,7 @@ export async function openSession(folder: string, options: OpenOptions): Promise
     lost: lost.signal,
     query: (statement) => use((link) => link.query(statement)),
     transaction: (act) => use((link) => link.transaction(act)),
-    async listen(channel, onPayload) {
-      const listener = (payload: string) => onPayload(payload);
-      const stop = async () => {
-        listeners.get(channel)?.delete(listener);
-        if (listeners.get(channel)?.size === 0) listeners.delete(channel);
-      };
-      listeners.set(channel, (listeners.get(channel) ?? new Set()).add(listener));
-      await use((link) => link.listen(channel)).catch(async (error: unknown) => {
-        await stop();
-        throw error;
-      });
-      return stop;
-    },
+    listen: listeners.listen,
     async close() {
       closing.abort(new Error('The store is closed.'));
       const link = await current?.catch(() => null);

@@ -1,4 +1,5 @@
 import type postgres from 'postgres';
+import { openListeners } from '../base/listeners.ts';
 import type { Store } from '../base/store.ts';
 
 const RENEW_MS = 2000;
@@ -14,37 +15,19 @@ export type ListenerOptions = Pick<postgres.Options<never>, 'max' | 'query_timeo
 export async function openListener(
   connect: (options: ListenerOptions) => Promise<postgres.Sql>,
 ): Promise<Pick<Store, 'listen'> & Pick<postgres.Sql, 'end'>> {
-  const listeners = new Map<string, Set<(payload: string) => void>>();
-  const sql = await connect({
-    max: 1,
-    query_timeout: LISTEN_SECONDS,
-    onnotify(channel, payload) {
-      for (const listener of [...(listeners.get(channel) ?? [])]) listener(payload);
-    },
-  });
-  const subscribe = (channel: string) => sql`listen ${sql(channel)}`;
+  const subscribe = (channel: string): Promise<unknown> => sql`listen ${sql(channel)}`;
+  const listeners = openListeners(subscribe);
+  const sql = await connect({ max: 1, query_timeout: LISTEN_SECONDS, onnotify: listeners.tell });
   let isRenewing = false;
   const timer = setInterval(async () => {
     if (isRenewing) return;
     isRenewing = true;
-    await Promise.allSettled([...listeners.keys()].map(subscribe));
+    await Promise.allSettled(listeners.channels().map(subscribe));
     isRenewing = false;
   }, RENEW_MS).unref();
 
   return {
-    async listen(channel, onNotice) {
-      const listener = (payload: string) => onNotice(payload);
-      const stop = async () => {
-        listeners.get(channel)?.delete(listener);
-        if (listeners.get(channel)?.size === 0) listeners.delete(channel);
-      };
-      listeners.set(channel, (listeners.get(channel) ?? new Set()).add(listener));
-      await subscribe(channel).catch(async (error: unknown) => {
-        await stop();
-        throw error;
-      });
-      return stop;
-    },
+    listen: listeners.listen,
     end(options) {
       clearInterval(timer);
       return sql.end(options);
