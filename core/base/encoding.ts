@@ -1,31 +1,93 @@
+// The one place where a user's bytes become text. Plans, configs and edited files may be in any of these encodings.
 import { isUtf8 } from 'node:buffer';
+import { createRequire } from 'node:module';
 
-/** A file's text, less any byte-order mark, with the way back to the same bytes. */
-export interface Decoded {
-  text: string;
-  encoding: string;
+type Encoding = 'UTF-8' | 'UTF-16LE' | 'UTF-16BE' | 'Windows-1252';
+
+interface Codec {
+  decode(bytes: Buffer): string;
   /** Null if the encoding lacks one of the characters. */
   encode(text: string): Buffer | null;
 }
 
-const UTF8_MARK = Buffer.from([0xef, 0xbb, 0xbf]);
-/** Windows-1252 from 0x80 to 0x9f, which TextDecoder reads as Latin-1 controls on some Node versions. */
-const WINDOWS_1252 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
+/** A file's text, less any byte-order mark, with the way back to the same bytes. */
+export interface Decoded extends Pick<Codec, 'encode'> {
+  text: string;
+  encoding: Encoding;
+}
+
+const MARK = '\uFEFF';
 /** In a UTF-8 file, a stray byte stands as the private character at this code point plus its value. */
 const STRAY_BASE = 0xf700;
 const STRAY = /([\uf780-\uf7ff])/;
 const SEQUENCE_OR_BYTE =
   /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g;
 
-/** Null for a binary file. */
+/** Node 20 and 22 read Windows-1252 as Latin-1, and no Node writes it. Few files need this, so it loads late. */
+const singleByte = (): typeof import('@exodus/bytes/single-byte.js') =>
+  createRequire(import.meta.url)('@exodus/bytes/single-byte.js');
+
+const CODECS: Record<Encoding, Codec> = {
+  'UTF-8': { decode: (bytes) => bytes.toString(), encode: (text) => Buffer.from(text) },
+  'UTF-16LE': {
+    decode: (bytes) => bytes.toString('utf16le'),
+    encode: (text) => Buffer.from(text, 'utf16le'),
+  },
+  'UTF-16BE': {
+    decode: (bytes) =>
+      Buffer.copyBytesFrom(bytes, 0, bytes.length & ~1)
+        .swap16()
+        .toString('utf16le'),
+    encode: (text) => Buffer.from(text, 'utf16le').swap16(),
+  },
+  // Every byte has a character here, so a file in any other legacy encoding keeps its bytes too.
+  'Windows-1252': {
+    decode: (bytes) => singleByte().windows1252toString(bytes),
+    encode(text) {
+      try {
+        return Buffer.from(singleByte().windows1252fromString(text));
+      } catch {
+        return null;
+      }
+    },
+  },
+};
+
+/** No library gives stray bytes back, and an edit must not change them. */
+const DAMAGED_UTF8: Codec = {
+  decode: (bytes) =>
+    bytes.toString('latin1').replace(SEQUENCE_OR_BYTE, (match) => {
+      const sequence = Buffer.from(match, 'latin1');
+      if (isUtf8(sequence) && !STRAY.test(sequence.toString())) return sequence.toString();
+      return String.fromCharCode(...[...sequence].map((byte) => STRAY_BASE + byte));
+    }),
+  encode: (text) =>
+    Buffer.concat(
+      text
+        .split(STRAY)
+        .map((part, index) => (index % 2 ? Buffer.of(part.charCodeAt(0) - STRAY_BASE) : Buffer.from(part))),
+    ),
+};
+
+/** For a file that is known to be text, and is only read. */
+export function toText(bytes: Buffer): string {
+  return CODECS[encodingOf(bytes)].decode(bytes).replace(/^\uFEFF/, '');
+}
+
+/** For a file that may be written back. Null for a binary file. */
 export function decodeText(bytes: Buffer): Decoded | null {
-  const decoded = decodeUtf16(bytes) ?? decodeBytes(bytes);
-  if (!decoded || decoded.text.slice(0, 8000).includes('\0')) return null;
-  if (decoded.text.includes('\n') || !decoded.text.includes('\r')) return decoded;
+  const isWide = markedUtf16(bytes) !== null;
+  if (isWide ? bytes.length % 2 === 1 : bytes.subarray(0, 8000).includes(0)) return null;
+  const encoding = encodingOf(bytes);
+  const { decode, encode } = encoding === 'UTF-8' && !isUtf8(bytes) ? DAMAGED_UTF8 : CODECS[encoding];
+  const whole = decode(bytes);
+  if (whole.slice(0, 8000).includes('\0')) return null;
+  const mark = whole.startsWith(MARK) ? MARK : '';
+  const ending = whole.includes('\r') && !whole.includes('\n') ? '\r' : '\n';
   return {
-    ...decoded,
-    text: decoded.text.replaceAll('\r', '\n'),
-    encode: (text) => decoded.encode(text.replaceAll('\n', '\r')),
+    text: whole.slice(mark.length).replaceAll(ending, '\n'),
+    encoding,
+    encode: (text) => encode(mark + text.replaceAll('\n', ending)),
   };
 }
 
@@ -34,63 +96,24 @@ export function readText(bytes: Buffer): string | null {
   return decodeText(bytes)?.text.replaceAll('\r\n', '\n') ?? null;
 }
 
-/** Every byte has a character here, so a file in any other legacy encoding keeps its bytes too. */
-export function decodeWindows1252(bytes: Buffer): Decoded {
-  return {
-    text: bytes
-      .toString('latin1')
-      .replace(/[\x80-\x9f]/g, (byte) => WINDOWS_1252.charAt(byte.charCodeAt(0) - 0x80)),
-    encoding: 'Windows-1252',
-    encode(text) {
-      const narrow = text.replace(/[\u0100-\uffff]/g, (character) => {
-        const index = WINDOWS_1252.indexOf(character);
-        return index < 0 ? character : String.fromCharCode(0x80 + index);
-      });
-      return /[\u0100-\uffff]/.test(narrow) ? null : Buffer.from(narrow, 'latin1');
-    },
-  };
+function encodingOf(bytes: Buffer): Encoding {
+  const wide = markedUtf16(bytes) ?? unmarkedUtf16(bytes.subarray(0, 512));
+  if (wide || isUtf8(bytes)) return wide ?? 'UTF-8';
+  const text = bytes.toString();
+  const count = (pattern: RegExp) => text.match(pattern)?.length ?? 0;
+  const isMostlySound = count(/[^\p{ASCII}\uFFFD]/gu) >= count(/\uFFFD/g);
+  return isMostlySound || text.startsWith(MARK) ? 'UTF-8' : 'Windows-1252';
 }
 
-function decodeUtf16(bytes: Buffer): Decoded | null {
-  const mark = bytes.length >= 2 && bytes.length % 2 === 0 ? bytes.readUInt16BE() : 0;
-  if (mark !== 0xfffe && mark !== 0xfeff) return null;
-  const order = (buffer: Buffer) => (mark === 0xfeff ? Buffer.from(buffer).swap16() : buffer);
-  return {
-    text: order(bytes).toString('utf16le', 2),
-    encoding: 'UTF-16',
-    encode: (text) => order(Buffer.from(`\ufeff${text}`, 'utf16le')),
-  };
+function markedUtf16([first, second]: Buffer): Encoding | null {
+  if (first === 0xff && second === 0xfe) return 'UTF-16LE';
+  return first === 0xfe && second === 0xff ? 'UTF-16BE' : null;
 }
 
-function decodeBytes(bytes: Buffer): Decoded | null {
-  if (bytes.subarray(0, 8000).includes(0)) return null;
-  const mark = bytes.subarray(0, bytes.subarray(0, 3).equals(UTF8_MARK) ? 3 : 0);
-  const body = bytes.subarray(mark.length);
-  const decoded: Decoded = isUtf8(body)
-    ? { text: body.toString(), encoding: 'UTF-8', encode: (text) => Buffer.from(text) }
-    : (decodeDamagedUtf8(body) ?? decodeWindows1252(body));
-  return {
-    ...decoded,
-    encode(text) {
-      const encoded = decoded.encode(text);
-      return encoded && Buffer.concat([mark, encoded]);
-    },
-  };
-}
-
-/** Null unless the bytes are mostly UTF-8. */
-function decodeDamagedUtf8(bytes: Buffer): Decoded | null {
-  let balance = 0;
-  const text = bytes.toString('latin1').replace(SEQUENCE_OR_BYTE, (match) => {
-    const sequence = Buffer.from(match, 'latin1');
-    const isValid = isUtf8(sequence) && !STRAY.test(sequence.toString());
-    balance += isValid ? 1 : -1;
-    return isValid
-      ? sequence.toString()
-      : String.fromCharCode(...[...sequence].map((byte) => STRAY_BASE + byte));
-  });
-  const encodePart = (part: string, index: number) =>
-    index % 2 === 1 ? Buffer.of(part.charCodeAt(0) - STRAY_BASE) : Buffer.from(part);
-  if (balance < 0) return null;
-  return { text, encoding: 'UTF-8', encode: (edited) => Buffer.concat(edited.split(STRAY).map(encodePart)) };
+function unmarkedUtf16(head: Buffer): Encoding | null {
+  if (!head.includes(0)) return null;
+  const zeros = (parity: number) => head.filter((byte, index) => byte === 0 && index % 2 === parity).length;
+  const [even, odd] = [zeros(0), zeros(1)];
+  if (Math.max(even, odd) <= Math.max(head.length / 8, 4 * Math.min(even, odd))) return null;
+  return odd > even ? 'UTF-16LE' : 'UTF-16BE';
 }

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Mirror } from '../../adapters/git/base/mirror.ts';
+import { toText } from '../../core/base/encoding.ts';
 import {
   applyConfig,
   commandsOf,
@@ -65,7 +66,7 @@ async function takeSnapshot(mirror: Mirror, commit: string, top: string): Promis
   const read = filesToRead(files).map(async (path): Promise<[string, string]> => {
     const entry = listing.get(path);
     if (!entry || kindOfMode(entry.mode) === 'submodule') return [path, ''];
-    const text = texts.get(entry.oid) ?? new TextDecoder().decode(await mirror.readBlob(entry.oid));
+    const text = texts.get(entry.oid) ?? toText(await mirror.readBlob(entry.oid));
     texts.set(entry.oid, text);
     return [path, text];
   });

@@ -45,10 +45,12 @@ test('an edit keeps every other byte, in any encoding and with any line endings'
 
 test('stray bytes survive, and a character that the encoding lacks is refused', async () => {
   const damaged = (word: string) => Buffer.concat([Buffer.from(`日本 ${word} `), Buffer.of(0xff, 10)]);
+  const legacy = (word: string) => Buffer.from(`${word} \x80\x81\x8d\x8f\x90\x9d\x97\n`, 'latin1');
   const project = await createProject({
     'a.txt': damaged('one'),
     'b.txt': Buffer.from('caf\xe9\n', 'latin1'),
     'c.txt': 'a\rb\r',
+    'd.txt': legacy('one'),
   });
   const { replace, bytes, text } = await project.open();
   await replace('a.txt', '日本 one', '日本 двa');
@@ -57,6 +59,8 @@ test('stray bytes survive, and a character that the encoding lacks is refused', 
     isError: true,
     text: expect.stringContaining('not UTF-8'),
   });
+  await replace('d.txt', 'one €', '“two” €');
+  expect(await bytes('d.txt')).toEqual(legacy('\x93two\x94'));
   await replace('c.txt', 'a\nb', 'a\nx\nb');
   expect(await text('c.txt')).toBe('a\rx\rb\r');
 });
