@@ -34,14 +34,18 @@ function findNamedTasks(tasks: Task[], only: string): Set<Task> {
       const from = spanOf(part.slice(0, dash.index).trim());
       const to = spanOf(part.slice(dash.index + dash[0].length).trim());
       if (!from || !to) continue;
-      if (from[0] > to[1]) throw new Refusal(`--only: ${part} runs backwards. Put the earlier task first.`);
+      if (from[0] > to[1])
+        throw new Refusal(`--only: ${part} runs backwards. Put the earlier task first.`, { option: 'only' });
       return [from[0], to[1]];
     }
-    throw new Refusal(`--only: "${part}" is not a task or a range of tasks. ${describeIds(tasks)}`);
+    throw new Refusal(`--only: "${part}" is not a task or a range of tasks. ${describeIds(tasks)}`, {
+      option: 'only',
+    });
   };
 
   const parts = only.split(',').flatMap((part) => part.trim() || []);
-  if (parts.length === 0) throw new Refusal('--only names no task. Give a list such as 3,5-8.');
+  if (parts.length === 0)
+    throw new Refusal('--only names no task. Give a list such as 3,5-8.', { option: 'only' });
   return new Set(
     parts.flatMap((part) => {
       const [first, last] = spanOf(part) ?? rangeOf(part);

@@ -95,6 +95,7 @@ export function branchIsBusy(branch: string, buildId: string): Refusal {
   return new Refusal(
     `Build ${buildId} has not ended and is using the branch ${branch}. Go on with it (\`specmill resume ${buildId}\`), ` +
       `stop it (\`specmill cancel ${buildId}\`), or choose another name with --branch.`,
+    { option: 'branch' },
   );
 }
 
@@ -124,5 +125,6 @@ function branchIsTaken({ branch, takenBy, repo }: PreparedBuild, activeBuild: st
       : `The branch ${branch} cannot exist beside the branch ${takenBy} in ${repo}.`;
   return new Refusal(
     `${cause} Choose another name with --branch, or add -c to \`specmill run\` to go on with the build that made it.`,
+    { option: 'branch' },
   );
 }

@@ -1,9 +1,8 @@
 import { extname, isAbsolute } from 'node:path';
 import { countAhead } from '../../adapters/git/checkout/habits.ts';
 import { locateRepository } from '../../adapters/git/checkout/repository.ts';
-import { groupBy } from '../../core/base/collections.ts';
 import { quote } from '../../core/base/shell.ts';
-import { formatCost, formatDuration, nameTasks, oneLine, plural, shortCommit } from '../../core/base/text.ts';
+import { formatCost, formatDuration, oneLine, plural, shortCommit } from '../../core/base/text.ts';
 import { type Build, isActive, isStuck } from '../../core/builds/build.ts';
 import { hasRepository } from '../../core/builds/policy.ts';
 import { formatTally } from '../../core/checks/tally-text.ts';
@@ -44,7 +43,7 @@ export function formatSummary(
         ]
       : [],
     waiting.map((sentence) => wrap(sentence)),
-    foldWarnings(build.warnings).map((warning) => wrap(warning, { first: 'Warning: ', indent: '  ' })),
+    build.warnings.map((warning) => wrap(warning, { first: 'Warning: ', indent: '  ' })),
     build.error ? [paint('red', wrap(build.error))] : [],
     nextSteps(build, isOrphaned, isElsewhere).map(
       (command, index) => `${index === 0 ? 'Next:' : '     '} ${plain(command)}`,
@@ -54,15 +53,6 @@ export function formatSummary(
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))
     .join('\n\n');
-}
-
-/** Tasks that changed the same test share one warning. */
-function foldWarnings(warnings: readonly string[]): string[] {
-  const parts = warnings.map((warning) => /^Task (\S+) (changed .*)/s.exec(warning) ?? [warning]);
-  return [...groupBy(parts, ([whole = '', , deed]) => deed ?? whole)].map(([text, group]) => {
-    const ids = group.flatMap(([, id]) => id ?? []);
-    return ids.length > 0 ? `${nameTasks(ids)} ${text}` : text;
-  });
 }
 
 function headline({ buildId, status, tasksCompleted, tasksTotal, tasksSkipped, duration }: Build): string {

@@ -6,6 +6,13 @@ export class UserError extends Error {
 /** Bad usage, or a spec or config that cannot be run. Nothing has been stored. */
 export class Refusal extends UserError {
   override readonly exitCode: number = 2;
+  /** The option to change, by its name in a request, for a form to point at. */
+  readonly option: string | undefined;
+
+  constructor(message: string, { option, ...options }: ErrorOptions & { option?: string } = {}) {
+    super(message, options);
+    this.option = option;
+  }
 }
 
 /** An id that names nothing. */

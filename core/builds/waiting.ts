@@ -17,6 +17,8 @@ export interface Waiting {
   work: string[];
   /** The `run` that started it is gone, so only a resume moves it. */
   isOrphaned: boolean;
+  /** Someone has paused a queue that it needs. */
+  isPaused: boolean;
 }
 
 export interface WaitingFacts {
@@ -82,6 +84,7 @@ export function describeWaiting(facts: WaitingFacts, now = new Date()): Waiting 
     holdUps: [...lasting, ...pauses(facts, now), ...(facts.agentPause ? [facts.agentPause] : [])],
     work,
     isOrphaned: !facts.shared && facts.liveStages.length === 0,
+    isPaused: Boolean(facts.pausedQueues?.length),
   };
 }
 

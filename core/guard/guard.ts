@@ -22,6 +22,7 @@ export interface Inspection {
   /** The refusals of a finished change, as one failure. */
   failure: Failure | null;
   refusals: Refusal[];
+  /** What the task did that a person should review. Each follows the task's name. */
   warnings: string[];
 }
 
@@ -44,13 +45,13 @@ export function guardChange(guarded: Guarded): Inspection {
   const advice =
     'Leave the checks as they are, and make them pass by mending the code. To move a test, add it in its new place first.';
   if (offences.length > 0) return refuse('The change', offences, advice);
-  const warnings = suspects.map(({ what }) => oneLine(`Task ${guarded.task.id} changed ${what}. Review it.`));
+  const warnings = suspects.map(({ what }) => oneLine(`changed ${what}. Review it.`));
   return { failure: null, refusals: [], warnings };
 }
 
 /** The same for what a task's commands wrote. `edited` are the paths that the task had changed before they ran. */
 export function guardAmendment(guarded: Guarded, edited: readonly string[]): Inspection {
-  const { id, commands } = guarded.task;
+  const { commands } = guarded.task;
   const { offences, suspects } = examine(guarded);
   const files = new Map(guarded.files.map((file) => [file.path, file]));
   // The task could have written the header itself.
@@ -75,7 +76,7 @@ export function guardAmendment(guarded: Guarded, edited: readonly string[]): Ins
     (path) => files.get(path)?.before !== null && !isOutput(path),
   );
   const more = paths.length > LISTED_FILES ? ` and ${paths.length - LISTED_FILES} more` : '';
-  const warning = `The commands of Task ${id} changed tests or checks. Review ${paths.slice(0, LISTED_FILES).join(', ')}${more}.`;
+  const warning = `ran commands that changed tests or checks. Review ${paths.slice(0, LISTED_FILES).join(', ')}${more}.`;
   return { failure: null, refusals: [], warnings: paths.length > 0 ? [oneLine(warning)] : [] };
 }
 

@@ -1,11 +1,25 @@
 import { groupBy } from '../base/collections.ts';
-import { nameTasks } from '../base/text.ts';
+import { nameTasks, oneLine } from '../base/text.ts';
+
+export interface Warning {
+  message: string;
+  /** The subject that the message lacks, if it says what a task did. */
+  taskId: string | null;
+}
 
 interface Wanting {
   taskId: string;
   /** Why, if it is. */
   unverified: string | null;
   unreviewed: string | null;
+}
+
+/** Tasks that did the same share one sentence. */
+export function foldWarnings(warnings: readonly Warning[]): string[] {
+  return [...groupBy(warnings, ({ message }) => message)].map(([message, group]) => {
+    const ids = group.flatMap(({ taskId }) => taskId ?? []);
+    return ids.length > 0 ? `${oneLine(nameTasks(ids))} ${message}` : message;
+  });
 }
 
 /** One warning for each reason that tasks landed with less scrutiny than they were to have. */

@@ -3,7 +3,10 @@ import { groupBy } from '../../core/base/collections.ts';
 import { VERSION } from '../../core/base/version.ts';
 import type { Route } from '../base/route.ts';
 
-const errorSchema = z.object({ error: z.string().describe('The cause and the remedy, in words.') });
+const errorSchema = z.object({
+  error: z.string().describe('The cause and the remedy, in words.'),
+  option: z.string().optional().describe('The field of the body to change.'),
+});
 
 /** An OpenAPI 3.1 document, made from the schemas that validate the requests. */
 export function describeApi(routes: Route[]) {

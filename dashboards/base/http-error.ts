@@ -22,7 +22,9 @@ export function answerErrors(log?: Logger): ErrorRequestHandler {
     const { status, message } = toHttpError(error);
     if (status === 500) log?.error({ err: error, path: request.path }, 'A request failed');
     if (status === 401) response.set('WWW-Authenticate', 'Bearer');
-    response.status(status).json({ error: message });
+    response
+      .status(status)
+      .json({ error: message, option: error instanceof Refusal ? error.option : undefined });
   };
 }
 

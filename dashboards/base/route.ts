@@ -56,7 +56,8 @@ export function parseInput<S extends z.ZodType>(schema: S, value: unknown, place
   const problems = result.error.issues
     .slice(0, 10)
     .map(({ path, message }) => `${toDotPath([place, ...path])}: ${message}`);
-  throw new Refusal(problems.join('\n'));
+  const option = place === PLACES.body ? result.error.issues[0]?.path[0]?.toString() : undefined;
+  throw new Refusal(problems.join('\n'), { option });
 }
 
 /** Postgres rejects NUL in a query's parameters, and nothing that it holds is named with one. */

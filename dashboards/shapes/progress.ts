@@ -59,7 +59,11 @@ export const progressSchema = z.object({
     .describe('Where the build last left its branch. Null until the branch exists.'),
   awaitsSquash: z.boolean().describe('Work has landed that is not on the branch yet.'),
   stoppedMs: z.number().describe('How much of its duration the build was stopped, or had no worker.'),
-  waiting: z.object({ holdUps: z.array(z.string()), work: z.array(z.string()) }),
+  waiting: z.object({
+    holdUps: z.array(z.string()),
+    work: z.array(z.string()),
+    isPaused: z.boolean().describe('Someone has paused a queue that it needs.'),
+  }),
   canResume: z.boolean().describe('A resume would move it on, or send an update that it owes.'),
   flowPath: z.string().nullable().describe("The build's flow in Bull Board, while it is there."),
   earlierFlowPaths: z.array(z.string()).describe('Those that a resume, a retry or added tasks replaced.'),

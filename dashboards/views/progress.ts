@@ -44,7 +44,7 @@ export async function readProgress({ store, queuePrefix }: Context, buildId: str
       (sum, { start, end }) => sum + Math.max(0, Math.min(end, build.duration) - start),
       0,
     ),
-    waiting: { holdUps: waiting.holdUps.map(formatHoldUp), work: waiting.work },
+    waiting: { holdUps: waiting.holdUps.map(formatHoldUp), work: waiting.work, isPaused: waiting.isPaused },
     canResume: isActive(build.status) ? waiting.isOrphaned : await hasWorkLeft(db, build, rows),
     flowPath: findFlowPath(row, queues),
     earlierFlowPaths,

@@ -12,7 +12,9 @@ export async function readTranscript(db: Db, attemptId: number): Promise<Transcr
   const conversation = await findAttemptConversation(db, attemptId);
   if (!conversation) return null;
   const { model, system, opening } = conversation;
-  const made = conversation.calls.map(({ id, conversationId, metOutage, endedAt, ...call }) => call);
+  const made = conversation.calls.map(
+    ({ id, conversationId, metOutage, cutForBudget, endedAt, ...call }) => call,
+  );
   return { model, system, prompt: textOf(opening), calls: made };
 }
 

@@ -120,6 +120,8 @@ export const warnings = specmill.table(
     /** The message's hash, so that a warning is given once. */
     key: text().notNull(),
     message: prose().notNull(),
+    /** Set if the message says what this task did, and has no subject. Tasks that did the same share a warning. */
+    taskId: prose(),
     /** What it is about, for one that may cease to hold. */
     topic: prose(),
   },

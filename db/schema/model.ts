@@ -66,6 +66,8 @@ export const calls = specmill.table(
     error: prose(),
     /** It met an outage, so its time does not count against the attempt. */
     metOutage: boolean().notNull(),
+    /** Its reply reached a limit that the budget had lowered, so whoever goes on asks at the full one. */
+    cutForBudget: boolean().notNull().default(false),
     ...usageColumns(),
     durationMs: integer().notNull(),
     endedAt: instant().notNull().defaultNow(),

@@ -13,7 +13,7 @@ import {
 import { tallyOf } from '../../core/checks/tally.ts';
 import { describeVerdicts } from '../../core/checks/verdict.ts';
 import { sumGrades } from '../../core/review/grade.ts';
-import { warnOfTasks } from '../../core/review/warnings.ts';
+import { foldWarnings, warnOfTasks } from '../../core/review/warnings.ts';
 import type { Db } from '../base/store.ts';
 import { getBuild } from '../builds/builds.ts';
 import { countGrades } from '../review/grades.ts';
@@ -135,7 +135,7 @@ async function summariser(db: Db, ids: string[]): Promise<(build: BuildRow) => B
       agent: build.options.with === undefined ? null : nameAgent(build.options.with),
       pullRequestUrl: build.pullRequestUrl,
       error: build.error,
-      warnings: [...own(stored).map(({ message }) => message), ...warnOfTasks(own(wanting))],
+      warnings: [...foldWarnings(own(stored)), ...warnOfTasks(own(wanting))],
     };
   };
 }

@@ -22,7 +22,7 @@ export async function readWaiting(store: Store, buildId: string): Promise<string
 export async function readWaitingByKind(store: Store, buildId: string): Promise<Waiting> {
   const { db } = store;
   const build = await getBuild(db, buildId);
-  if (!isActive(build.status)) return { holdUps: [], work: [], isOrphaned: false };
+  if (!isActive(build.status)) return { holdUps: [], work: [], isOrphaned: false, isPaused: false };
   const [attempts, leases, workers, commands, agentPause] = await Promise.all([
     listAttemptsIn(db, buildId, LIVE_STATES),
     listLeases(db, buildId),

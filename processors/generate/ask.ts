@@ -39,7 +39,7 @@ export async function askModel<T>(run: StageRun, question: Question<T>): Promise
   if (asked.type === 'answer' || asked.failure.class !== 'transient') return asked;
 
   const { calls } = conversation;
-  const broken = calls.filter(({ reply, metOutage }) => !reply && !metOutage).length;
+  const broken = calls.filter((call) => !call.reply && !call.metOutage && !call.cutForBudget).length;
   // An outage that counts as transient has been waited for already.
   if (broken > retry.maxRetries || (calls.at(-1)?.metOutage ?? true)) return asked;
   throw new RetryLater(asked.failure.message, backoffMs(broken, retry, Math.random()));

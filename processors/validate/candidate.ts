@@ -5,7 +5,7 @@ import { type FileEdit, mergeEdits } from '../../core/files/change.ts';
 import { matchTestPaths } from '../../core/files/file-kinds.ts';
 import { inputsOf } from '../../core/modification/modification.ts';
 import { findModification } from '../../db/builds/modifications.ts';
-import { warn } from '../../db/builds/warnings.ts';
+import { warnOfTask } from '../../db/builds/warnings.ts';
 import type { CandidateRow } from '../../db/schema/train.ts';
 import { updateAttempt } from '../../db/tasks/attempts.ts';
 import { findCandidate, updateCandidate } from '../../db/train/train.ts';
@@ -111,7 +111,7 @@ async function amend(job: AttemptJob, candidate: CandidateRow, amendment: FileEd
       await failAttempt(tx, task, attempt, failure);
       return;
     }
-    for (const message of warnings) await warn(tx, message);
+    for (const deed of warnings) await warnOfTask(tx, task.taskId, deed);
     await updateCandidate(tx.db, candidate.id, { state: 'amended', checkedAt: new Date() });
     await updateAttempt(tx.db, attempt.id, {
       state: 'writing',

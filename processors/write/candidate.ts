@@ -8,7 +8,7 @@ import { hasRoom } from '../../core/speculation/window.ts';
 import type { BuildTx } from '../../db/builds/build-tx.ts';
 import { getBuild } from '../../db/builds/builds.ts';
 import { findModification } from '../../db/builds/modifications.ts';
-import { warn } from '../../db/builds/warnings.ts';
+import { warnOfTask } from '../../db/builds/warnings.ts';
 import { updateAttempt } from '../../db/tasks/attempts.ts';
 import { haveLanded, listOpenNeeds } from '../../db/tasks/speculation.ts';
 import { phaseGoesOn, updateTask } from '../../db/tasks/tasks.ts';
@@ -127,7 +127,7 @@ async function joinTrain(job: AttemptJob, change: Change, warnings: string[]): P
         ...(asksReview && { review: { type: 'due' } }),
       }),
     ]);
-    for (const message of warnings) await warn(tx, message);
+    for (const deed of warnings) await warnOfTask(tx, task.taskId, deed);
     tx.emit('candidate.joined', task.taskId, { attempt: attempt.number, commit, ahead: now.line.length });
   });
 }

@@ -22,11 +22,13 @@ export async function findPullTarget(
     throw new Refusal(
       `--pr needs a repository on GitHub, and ${origin} ${path === null ? 'is not there' : 'has no remote there'}. ` +
         'Add one with `git remote add`, set GITHUB_API_URL for GitHub Enterprise, or leave --pr out.',
+      { option: 'pr' },
     );
   }
   if (head === NO_COMMIT) {
     throw new Refusal(
       '--pr needs a branch to merge into, and this repository has no commit. Push a first one.',
+      { option: 'pr' },
     );
   }
   return { ...remote, base: path === null ? (base ?? null) : await branchNameOf(path, base ?? 'HEAD') };

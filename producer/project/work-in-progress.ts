@@ -22,6 +22,7 @@ export async function readWorkInProgress(
   if (checkout === null || base !== undefined) {
     throw new Refusal(
       '--include-wip starts from the files of a checkout. Give it a path as --repo, and no --base.',
+      { option: 'includeWip' },
     );
   }
   const message = 'chore(wip): checkpoint uncommitted work\n';

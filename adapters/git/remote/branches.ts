@@ -22,6 +22,7 @@ export function checkBranchName(name: string): void {
   if (fault)
     throw new Refusal(
       `${JSON.stringify(name)} cannot name a branch: ${fault}. Choose another with --branch.`,
+      { option: 'branch' },
     );
 }
 

@@ -6,22 +6,24 @@ import { Fold, Notice, Words } from '../common/parts.tsx';
 const NAMED_TASKS = 5;
 
 /** In words: what holds the build up, what needs a person, and what is under way. */
-export function Waiting({ build: { status, warnings }, waiting: { holdUps, work }, tasks }: Progress) {
+export function Waiting({
+  build: { status, warnings },
+  waiting: { holdUps, work, isPaused },
+  tasks,
+}: Progress) {
   const stuck = tasks.filter((task) => isStuck(task.status));
   return (
     <>
       {holdUps.map((text) => (
-        <Notice key={text} tone="warning" text={text}>
-          {text.includes('Bull Board') && (
-            <>
-              {' '}
-              <a href="/queues" data-leaves>
-                Open the queues
-              </a>
-            </>
-          )}
-        </Notice>
+        <Notice key={text} tone="warning" text={text} />
       ))}
+      {isPaused && (
+        <p>
+          <a class="button" href="/queues" data-leaves>
+            Open the queues
+          </a>
+        </p>
+      )}
       {stuck.slice(0, NAMED_TASKS).map((task) => (
         <Stuck key={task.taskId} {...task} />
       ))}

@@ -7,7 +7,7 @@ import { call, useResource } from '../common/api.ts';
 import { Notice } from '../common/parts.tsx';
 import { recall, remember, useDraft } from '../common/storage.ts';
 import { NoWorker, STAGES } from '../workers/no-worker.tsx';
-import { type Form, nameFields, Options, textOf, toRequest } from './options.tsx';
+import { describeFault, type Form, Options, textOf, toRequest } from './options.tsx';
 import { PlanPreview, usePlan } from './preview.tsx';
 
 const EXAMPLE = `# Greeting
@@ -67,7 +67,7 @@ export function NewBuildPage() {
             />
           </label>
           <Options form={form} />
-          <Notice tone="failed" text={error && nameFields(error.message)} />
+          <Notice tone="failed" text={error && describeFault(error)} />
           <Submit disabled={busy}>{busy ? 'Starting…' : 'Start build'}</Submit>
         </form>
         <PlanPreview {...reading} />

@@ -1,4 +1,5 @@
 import type { BuildOptions } from '../../../core/config/build-options.ts';
+import type { Fault } from '../common/api.ts';
 
 type Name = keyof BuildOptions | 'spec';
 
@@ -77,10 +78,8 @@ export function toRequest(form: Form): Partial<Record<Name, unknown>> {
   ]);
 }
 
-/** The server names a field as the request does. */
-export function nameFields(message: string): string {
-  return FIELDS.reduce(
-    (text, { name, label }) => text.replaceAll(`body.${name}:`, `“${label}”, under Options:`),
-    message,
-  );
+/** A message names an option as a flag or a request does, so its place in the form goes first. */
+export function describeFault({ message, option }: Fault): string {
+  const field = [...FIELDS, ...SWITCHES].find(({ name }) => name === option);
+  return field ? `See “${field.label}”, under Options. ${message}` : message;
 }

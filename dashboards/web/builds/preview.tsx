@@ -2,9 +2,8 @@ import { useEffect, useState } from 'preact/hooks';
 import type { Preview } from '../../shapes/preview.ts';
 import { call, type Fault } from '../common/api.ts';
 import { countOf } from '../common/format.ts';
-import { memo, Notice, Problem, Section, State } from '../common/parts.tsx';
-import { inPageWords } from '../common/wording.ts';
-import { type Form, textOf, toRequest } from './options.tsx';
+import { memo, Notice, Section, State } from '../common/parts.tsx';
+import { describeFault, type Form, textOf, toRequest } from './options.tsx';
 
 const TYPING_PAUSE_MS = 300;
 
@@ -54,7 +53,7 @@ export function PlanPreview({ plan, error, stale }: Reading) {
       }
     >
       <div class="preview" aria-busy={stale}>
-        <Problem error={error} />
+        <Notice tone="failed" text={error && describeFault(error)} />
         {plan ? (
           <Tasks plan={plan} />
         ) : (
@@ -93,7 +92,7 @@ function PlannedTask({ task, skip }: { task: Preview['tasks'][number]; skip?: st
       <span class="task-id">{task.id}</span>
       {skip ? (
         <div>
-          <s class="muted">{task.title}</s> <State state="skipped" label={`skipped: ${inPageWords(skip)}`} />
+          <s class="muted">{task.title}</s> <State state="skipped" label={`skipped: ${skip}`} />
         </div>
       ) : (
         <div>

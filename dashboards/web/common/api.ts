@@ -6,6 +6,8 @@ const RETRY_MS = 3000;
 /** A failure, in the server's words if it answered. */
 export interface Fault extends Error {
   status?: number;
+  /** The field of the request that is to be changed. */
+  option?: string;
 }
 
 /** Calls the API, with POST if there is a body. */
@@ -22,7 +24,10 @@ export async function call<T>(path: string, body?: object, headers?: Record<stri
   const answer = await response.json().catch(() => null);
   if (ok && answer) return answer;
   const message = status === 401 ? 'You are signed out. Reload the page to sign in.' : answer?.error;
-  throw Object.assign(new Error(message ?? `The server answered ${status}.`), { status });
+  throw Object.assign(new Error(message ?? `The server answered ${status}.`), {
+    status,
+    option: answer?.option,
+  });
 }
 
 export const pathOf = (...parts: string[]) => parts.map((part) => `/${encodeURIComponent(part)}`).join('');

@@ -4,9 +4,6 @@ import { BuildStop } from '../../../core/base/errors.ts';
 import type { Bid } from '../../../core/model/budget.ts';
 import type { ModelRequest, Reply } from '../../../core/model/messages.ts';
 
-/** Stored as the error of such a call, so that whoever goes on asks at the full limit. */
-export const CUT_FOR_BUDGET = 'The reply was cut at a limit that was lowered for the budget.';
-
 export function bidFor(model: Model, request: ModelRequest, inputTokens: number, mayShrink: boolean): Bid {
   const worstCaseUsd = (maxOutputTokens: number) => {
     const usd = model.priceWorstCase({ model: request.model, maxOutputTokens }, inputTokens);

@@ -17,7 +17,7 @@ import { endOutage } from '../../../db/model/conversations.ts';
 import type { StageRun } from '../../base/stage-run.ts';
 import { adaptBuild } from './adapt.ts';
 import { admitCall } from './admission.ts';
-import { CUT_FOR_BUDGET, isCutForBudget } from './budget.ts';
+import { isCutForBudget } from './budget.ts';
 import { meetOutage, obeyPause } from './outage.ts';
 import { relayText } from './text.ts';
 import type { PlannedCall, Topic } from './topic.ts';
@@ -25,6 +25,7 @@ import type { PlannedCall, Topic } from './topic.ts';
 const STORE_RETRY_MS = 500;
 /** After this, a reply is given up if its job was called off, or if a database that answers refuses it. */
 const MIN_HOLD_MS = 60_000;
+const CUT_FOR_BUDGET = 'The reply was cut at a limit that was lowered for the budget.';
 
 /** A call with neither a reply nor a failure is to be made again. */
 type MadeCall = { call: Call; failure: null } | { call: Call | null; failure: Failure };
@@ -69,6 +70,7 @@ export async function callModel(run: StageRun, planned: PlannedCall): Promise<Ma
       id,
       durationMs: Math.ceil(awakeNow() - startedAt),
       metOutage: decision?.type === 'outage',
+      cutForBudget: isCut,
     };
     const call = await keepCall(run, payer, {
       ...facts,

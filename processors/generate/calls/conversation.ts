@@ -14,7 +14,6 @@ import {
   switchModel,
 } from '../../../db/model/conversations.ts';
 import type { StageRun } from '../../base/stage-run.ts';
-import { CUT_FOR_BUDGET } from './budget.ts';
 import { callModel } from './call.ts';
 import type { Topic } from './topic.ts';
 
@@ -65,7 +64,7 @@ export async function openConversation(run: StageRun, topic: Topic): Promise<Con
         request,
         sent: turn === 1 ? [] : content,
         maxInputTokens: thread.bound(request),
-        mayShrink: !calls.some((made) => made.turn === turn && made.error === CUT_FOR_BUDGET),
+        mayShrink: !calls.some((made) => made.turn === turn && made.cutForBudget),
         timeLeftMs: config.attemptTimeoutSeconds * 1000 - timeSpentMs(calls),
       });
       if (made.call) calls.push(made.call);
@@ -119,7 +118,7 @@ function checkTaskBudget(
 
 /** Waiting, for whatever reason, does not count, and nor does a reply that the budget cut. */
 function timeSpentMs(calls: readonly Call[]): number {
-  const counted = calls.filter(({ metOutage, error }) => !metOutage && error !== CUT_FOR_BUDGET);
+  const counted = calls.filter(({ metOutage, cutForBudget }) => !metOutage && !cutForBudget);
   return counted.reduce((sum, { durationMs }) => sum + durationMs, 0);
 }
 

@@ -3,6 +3,8 @@ import { formatSummary } from '../../../cli/print/summary.ts';
 import { newsOf } from '../../../core/events/event-text.ts';
 import { NO_REPOSITORY } from '../../../core/modification/modification.ts';
 import { branchOf } from '../../../core/plan/names.ts';
+import { withBuild } from '../../../db/builds/build-tx.ts';
+import { warn, warnOfTask } from '../../../db/builds/warnings.ts';
 import { readBuild } from '../../../db/views/report.ts';
 import { readWaiting, readWaitingByKind } from '../../../db/views/waiting.ts';
 import { seedBuild } from '../../dashboards/seed.ts';
@@ -108,8 +110,12 @@ test('a task that was added and came to nothing is accounted for', () => {
 test('tasks that changed the same test share one warning', async () => {
   const { db } = await openTestStore(oneBackend);
   await seedBuild(db, 'same', [{ tries: ['landed'] }]);
-  const warnings = ['Task 1 changed a.test.js.', 'Another.', 'Task 2 changed a.test.js.'];
-  expect(formatSummary({ ...(await readBuild(db, 'same')), warnings }, [])).toContain(
+  await withBuild(db, 'same', async (tx) => {
+    await warnOfTask(tx, '1', 'changed a.test.js.');
+    await warn(tx, 'Another.');
+    for (const id of ['2', '1']) await warnOfTask(tx, id, 'changed a.test.js.');
+  });
+  expect(formatSummary(await readBuild(db, 'same'), [])).toContain(
     'Warning: Tasks 1 and 2 changed a.test.js.\nWarning: Another.\n',
   );
 });

@@ -76,7 +76,9 @@ test("a model's script that the plan runs may not delete a test", async () => {
   const result = await build(repo, [{ attempts, command: 'sh gen.sh', validation: '`true`' }]);
   expect(result).toMatchObject({ status: 'completed', results: [{ attempts: 2 }] });
   expect(result.requests.at(-1)?.text).toContain('A command of the task deletes the test file a.test.sh.');
-  expect(result.warnings).toContainEqual(expect.stringMatching(/commands of Task 1 .* Review a\.test\.sh\./));
+  expect(result.warnings).toContainEqual(
+    expect.stringMatching(/^Task 1 ran commands .* Review a\.test\.sh\./),
+  );
   expect(await repo.show(result.branch, 'a.test.sh')).toMatch(/^true\ntrue/);
 });
 
