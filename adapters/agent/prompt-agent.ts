@@ -5,7 +5,7 @@ import { UserError } from '../../core/base/errors.ts';
 import { quote } from '../../core/base/shell.ts';
 import type { CommandResult } from '../../core/checks/results/command.ts';
 import type { Environment } from '../../core/config/settings.ts';
-import { findProgram } from '../sandbox/bubblewrap.ts';
+import { findProgram } from '../sandbox/find-program.ts';
 import { type CommandOptions, runCommand } from '../sandbox/run-command.ts';
 
 interface Prompted extends Pick<CommandOptions, 'cwd' | 'timeoutMs' | 'signal' | 'onOutput'> {

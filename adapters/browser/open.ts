@@ -7,17 +7,12 @@ import { execa } from 'execa';
  */
 export async function openInBrowser(url: string, env = process.env): Promise<boolean> {
   if (!/^https?:\/\//.test(url) || env.BROWSER === 'none') return false;
-  const [file, ...args] = env.BROWSER ? [env.BROWSER] : findOpener();
-  const opener = execa(file, [...args, url], { detached: true, stdio: 'ignore', reject: false });
+  const program = env.BROWSER || (process.platform === 'darwin' ? 'open' : 'xdg-open');
+  const opener = execa(program, [url], { detached: true, stdio: 'ignore', reject: false });
   const started = once(opener, 'spawn');
   opener.unref();
   return started.then(
     () => true,
     () => false,
   );
-}
-
-function findOpener(): [string, ...string[]] {
-  if (process.platform === 'darwin') return ['open'];
-  return process.platform === 'win32' ? ['rundll32', 'url.dll,FileProtocolHandler'] : ['xdg-open'];
 }

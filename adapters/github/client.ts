@@ -5,6 +5,7 @@ import { oneLine, truncate } from '../../core/base/text.ts';
 import type { Settings } from '../../core/config/settings.ts';
 import { type PullRequestTarget, ServiceOutage } from '../../core/delivery/delivery.ts';
 import { openFetch } from '../http/fetch.ts';
+import { retryAfterMs } from '../http/retry-after.ts';
 
 /** One repository. Its requests throw ServiceOutage where waiting may help, and otherwise GitHubRefusal. */
 export interface GitHub {
@@ -90,10 +91,10 @@ function explain(error: unknown, repository: string): Error {
   if (status === 429 || (status === 403 && (headers['retry-after'] || /rate limit/i.test(words)))) {
     const untilReset =
       headers['x-ratelimit-remaining'] === '0'
-        ? Number(headers['x-ratelimit-reset']) - Date.now() / 1000
-        : 60;
-    const seconds = Number(headers['retry-after'] ?? untilReset) || 0;
-    return new ServiceOutage('GitHub is limiting the rate of requests.', seconds * 1000);
+        ? Number(headers['x-ratelimit-reset']) * 1000 - Date.now()
+        : 60_000;
+    const waitMs = retryAfterMs(headers['retry-after']) ?? (untilReset || 0);
+    return new ServiceOutage('GitHub is limiting the rate of requests.', waitMs);
   }
   if (status >= 500 || status === 408) {
     const cause = fault.response?.headers ? `HTTP ${status}` : (codeOf(error) ?? words);

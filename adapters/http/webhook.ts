@@ -4,6 +4,7 @@ import { codeOf, UserError } from '../../core/base/errors.ts';
 import type { Settings } from '../../core/config/settings.ts';
 import { ServiceOutage } from '../../core/delivery/delivery.ts';
 import { openFetch } from './fetch.ts';
+import { retryAfterMs } from './retry-after.ts';
 
 const TIMEOUT_MS = 10_000;
 
@@ -36,6 +37,8 @@ export async function postWebhook(
     throw new UserError(
       `Its server answered ${status}. Check SPECMILL_WEBHOOK_URL and SPECMILL_WEBHOOK_SECRET.`,
     );
-  const seconds = Number(headers.get('retry-after')) || 0;
-  throw new ServiceOutage(`Its server is not answering (HTTP ${status}).`, seconds * 1000);
+  throw new ServiceOutage(
+    `Its server is not answering (HTTP ${status}).`,
+    retryAfterMs(headers.get('retry-after')) ?? 0,
+  );
 }

@@ -3,6 +3,7 @@ import { oneLine, truncate } from '../../core/base/text.ts';
 import { redact } from '../../core/config/redact.ts';
 import type { Received } from '../../core/model/call.ts';
 import type { ModelFault } from '../../core/model/model-fault.ts';
+import { retryAfterMs } from '../http/retry-after.ts';
 
 /** A gateway's error can be a whole web page. */
 const MAX_MESSAGE_LENGTH = 300;
@@ -69,12 +70,7 @@ function hideSecrets(text: string, secrets: readonly string[]): string {
   return redact(text, parts).replace(/\/\/[^\s/@]+@/g, '//');
 }
 
-/** `retry-after` is a number of seconds or a date. */
 function readRetryAfterMs(headers: Headers | undefined): number | null {
-  const after = headers?.get('retry-after') ?? '';
-  const readings = [
-    Number.parseFloat(headers?.get('retry-after-ms') ?? ''),
-    /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now(),
-  ];
-  return readings.find((ms) => Number.isFinite(ms) && ms >= 0) ?? null;
+  const exact = Number.parseFloat(headers?.get('retry-after-ms') ?? '');
+  return Number.isFinite(exact) && exact >= 0 ? exact : retryAfterMs(headers?.get('retry-after'));
 }

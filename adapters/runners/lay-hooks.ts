@@ -5,7 +5,7 @@ import { LRUCache } from 'lru-cache';
 import { quote } from '../../core/base/shell.ts';
 import { remove } from '../git/worktree/files.ts';
 import { type Inventory, restoreInventory, takeInventory } from '../git/worktree/inventory.ts';
-import { findProgram } from '../sandbox/bubblewrap.ts';
+import { findProgram } from '../sandbox/find-program.ts';
 
 const HOOKS = fileURLToPath(new URL('./hooks', import.meta.url));
 

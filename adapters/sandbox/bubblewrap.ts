@@ -1,6 +1,3 @@
-import { existsSync } from 'node:fs';
-import { delimiter, isAbsolute, join } from 'node:path';
-import type { Environment } from '../../core/config/settings.ts';
 import { type Confiner, outerFirst, type Policy } from './policy.ts';
 
 export const NOBODY = '65534';
@@ -32,9 +29,4 @@ function sandboxArguments(program: string, { mounts, network, cwd, asNobody }: P
     ),
     ...['--chdir', cwd, '--'],
   ];
-}
-
-export function findProgram(name: string, env: Environment): string | undefined {
-  const folders = (env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
-  return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
 }

@@ -125,7 +125,8 @@ export async function confine(
       // Gradle writes locks beside its downloads, so it cannot share a read-only cache.
       GRADLE_USER_HOME: join(compilerCache, 'gradle'),
       // Java goes by the user's account, not by HOME.
-      MAVEN_OPTS: `-Duser.home=${seenHome} ${env.MAVEN_OPTS ?? ''}`,
+      MAVEN_OPTS: `-Duser.home=${seenHome} ${env.MAVEN_OPTS ?? ''} ${gateway?.javaOptions ?? ''}`,
+      ...(gateway && { GRADLE_OPTS: `${env.GRADLE_OPTS ?? ''} ${gateway.javaOptions}` }),
       CARGO_NET_OFFLINE: String(!mayInstall),
       // Java ignores TMPDIR, and reaches 127.0.0.1 by an IPv6 address that Seatbelt does not take for the loopback.
       ...(!hasNamespaces && {

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { BuildStop, messageOf } from '../../core/base/errors.ts';
 import type { Environment } from '../../core/config/settings.ts';
-import { bubblewrap, findProgram } from './bubblewrap.ts';
+import { bubblewrap } from './bubblewrap.ts';
+import { findProgram } from './find-program.ts';
 import type { Confiner } from './policy.ts';
 import { type Proof, probe } from './probe.ts';
 import { seatbelt } from './seatbelt/seatbelt.ts';

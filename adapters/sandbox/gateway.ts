@@ -3,13 +3,15 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer, Server } from 'node:net';
 import type { Environment } from '../../core/config/settings.ts';
 import { type Address, LOOPBACK, parseRule } from '../../core/shell/hosts.ts';
-import { openProxy } from './proxy.ts';
+import { openProxy, withoutBrackets } from './proxy.ts';
 
 export interface Gateway {
   /** Goes between the sandbox's arguments and the command's. It needs Node's channel on descriptor 3. */
   launcher: string[];
   /** Points installers at the proxy. */
   env: Record<string, string>;
+  /** The same for Maven and Gradle, to be added to their other options. */
+  javaOptions: string;
   /** The ports of the machine's loopback that the sandbox has to leave open. */
   ports: number[];
   /** Takes a message of the launcher's. */
@@ -44,12 +46,12 @@ export function openGateway(rules: readonly string[], workersEnv: Environment): 
   const { passed, direct } = routeLoopback(rules);
   const addresses = [PROXY, ...passed];
   const listeners = addresses.map(({ host, port }) => [
-    host === 'localhost' ? PROXY.host : toListenable(host),
+    host === 'localhost' ? PROXY.host : withoutBrackets(host),
     port,
   ]);
   return {
     launcher: ['/bin/sh', '-c', LAUNCH, process.execPath, LISTEN, JSON.stringify(listeners)],
-    env: proxyVariables(PROXY, direct),
+    ...pointAt(PROXY, direct),
     ports: [],
     refused: proxy.refused,
     adopt(index, handle) {
@@ -79,7 +81,7 @@ export async function openSharedGateway(rules: readonly string[], workersEnv: En
   const { passed, direct } = routeLoopback(rules);
   return {
     launcher: [],
-    env: proxyVariables({ ...PROXY, port }, direct),
+    ...pointAt({ ...PROXY, port }, direct),
     ports: [port, ...passed.map((address) => address.port)],
     refused: proxy.refused,
     adopt() {},
@@ -96,26 +98,22 @@ function routeLoopback(rules: readonly string[]): { passed: Address[]; direct: s
   const local = rules.map(parseRule).filter(({ host }) => LOOPBACK.includes(host));
   const passed = local.flatMap(({ host, port }) => (port && port >= LOWEST_PORT ? { host, port } : []));
   const proxied = local.filter(({ port }) => !port || port < LOWEST_PORT).map(({ host }) => host);
-  const direct = LOOPBACK.filter((host) => !proxied.includes(host)).map(toListenable);
+  const direct = LOOPBACK.filter((host) => !proxied.includes(host)).map(withoutBrackets);
   return { passed, direct };
 }
 
-function proxyVariables({ host, port }: Address, direct: string[]): Record<string, string> {
+function pointAt({ host, port }: Address, direct: string[]): Pick<Gateway, 'env' | 'javaOptions'> {
   const url = `http://${host}:${port}`;
   const java = ['http', 'https'].map(
     (scheme) => `-D${scheme}.proxyHost=${host} -D${scheme}.proxyPort=${port}`,
   );
   const each = (value: string, ...names: string[]) => names.map((name) => [name, value]);
-  return Object.fromEntries([
+  const env = Object.fromEntries([
     ...each(url, 'http_proxy', 'https_proxy', 'HTTP_PROXY', 'HTTPS_PROXY'),
     // These beat a proxy in an installer's own config, which the sandbox could not reach.
     ...each(url, 'npm_config_proxy', 'npm_config_https_proxy', 'YARN_HTTP_PROXY', 'YARN_HTTPS_PROXY'),
     ...each(direct.join(), 'no_proxy', 'NO_PROXY', 'npm_config_noproxy'),
     ...each('', 'all_proxy', 'ALL_PROXY'),
-    ...each(java.join(' '), 'MAVEN_OPTS', 'GRADLE_OPTS'),
   ]);
-}
-
-function toListenable(host: string): string {
-  return host === '[::1]' ? '::1' : host;
+  return { env, javaOptions: java.join(' ') };
 }

@@ -32,7 +32,8 @@ export function openProxy(rules: readonly string[], env: Environment): AllowList
     if (address && refused.size < MAX_REFUSED) refused.add(formatAddress(address));
     return null;
   };
-  const dial = ({ host, port }: Address) => track(connect({ host: bare(host), port, allowHalfOpen: true }));
+  const dial = ({ host, port }: Address) =>
+    track(connect({ host: withoutBrackets(host), port, allowHalfOpen: true }));
 
   function relay(request: IncomingMessage, response: ServerResponse): void {
     const { url = '', method } = request;
@@ -94,7 +95,11 @@ export function openProxy(rules: readonly string[], env: Environment): AllowList
       'proxy-authorization': `Basic ${Buffer.from(login).toString('base64')}`,
     };
     const send = proxy.protocol === 'https:' ? requestHttps : requestHttp;
-    const target = { host: bare(proxy.hostname), port: proxy.port, servername: bare(proxy.hostname) };
+    const target = {
+      host: withoutBrackets(proxy.hostname),
+      port: proxy.port,
+      servername: withoutBrackets(proxy.hostname),
+    };
     return send({ ...options, ...target, agent: false, headers: { ...headers, ...authorization } }).on(
       'socket',
       track,
@@ -118,6 +123,6 @@ function join(one: Duplex, other: Duplex): void {
   other.on('error', () => one.destroy());
 }
 
-function bare(host: string): string {
+export function withoutBrackets(host: string): string {
   return host.replace(/^\[|\]$/g, '');
 }

@@ -81,8 +81,8 @@ export async function runCommand(
     if (gateway) child.on('message', gateway.adopt);
     stop = () => child.kill('SIGKILL');
     signal.addEventListener('abort', stop);
-    const [code, signalName]: unknown[] = await once(child, 'exit');
-    exitCode = typeof code === 'number' ? code : 128 + signalNumber(signalName);
+    await once(child, 'exit');
+    exitCode = child.exitCode ?? 128 + constants.signals[child.signalCode ?? 'SIGKILL'];
     // The sandbox's process namespace ends with it.
     killTree(child.pid, isWatched ? marker : null);
     child.stdio[3]?.destroy();
@@ -99,8 +99,4 @@ export async function runCommand(
     output,
     ...clock.read(),
   };
-}
-
-function signalNumber(name: unknown): number {
-  return Object.entries(constants.signals).find(([known]) => known === name)?.[1] ?? 0;
 }

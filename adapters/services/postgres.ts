@@ -16,7 +16,8 @@ import { BuildStop } from '../../core/base/errors.ts';
 import { quote } from '../../core/base/shell.ts';
 import type { Environment } from '../../core/config/settings.ts';
 import { remove } from '../git/worktree/files.ts';
-import { findProgram, NOBODY } from '../sandbox/bubblewrap.ts';
+import { NOBODY } from '../sandbox/bubblewrap.ts';
+import { findProgram } from '../sandbox/find-program.ts';
 import { runCommand } from '../sandbox/run-command.ts';
 import { type Berth, missingProgram, SAYS_READY, type Server } from './server.ts';
 

@@ -1,6 +1,6 @@
 import { quote } from '../../core/base/shell.ts';
 import type { Environment } from '../../core/config/settings.ts';
-import { findProgram } from '../sandbox/bubblewrap.ts';
+import { findProgram } from '../sandbox/find-program.ts';
 import { type Berth, missingProgram, SAYS_READY, type Server } from './server.ts';
 
 function findRedis(env: Environment): string {

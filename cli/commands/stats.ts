@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { formatPercent } from '../../core/base/figures.ts';
 import { formatDuration } from '../../core/base/text.ts';
 import type { Rate, Stats } from '../../core/builds/stats.ts';
 import { listGrades } from '../../core/review/grade.ts';
@@ -41,9 +42,4 @@ function formatRate({ label, value, count, of, unit, target, met }: Rate): strin
 
 function lead(label: string, share: number | null): string {
   return `${label.padEnd(19)}${formatPercent(share).padStart(6)}  `;
-}
-
-/** Rounding must not turn "nearly all" into 100%. */
-function formatPercent(share: number | null): string {
-  return share === null ? '-' : `${Math.min(Math.round(share * 1000) / 10, share < 1 ? 99.9 : 100)}%`;
 }

@@ -3,7 +3,7 @@ import { countAhead } from '../../adapters/git/checkout/habits.ts';
 import { locateRepository } from '../../adapters/git/checkout/repository.ts';
 import { quote } from '../../core/base/shell.ts';
 import { formatCost, formatDuration, oneLine, plural, shortCommit } from '../../core/base/text.ts';
-import { type Build, isActive, isStuck } from '../../core/builds/build.ts';
+import { type Build, isActive, isStuck, isWorthResuming } from '../../core/builds/build.ts';
 import { hasRepository } from '../../core/builds/policy.ts';
 import { formatTally } from '../../core/checks/tally-text.ts';
 import { NO_COMMIT } from '../../core/files/change.ts';
@@ -107,8 +107,7 @@ function nextSteps(build: Build, isOrphaned: boolean, isElsewhere: boolean): str
   } else if (status !== 'completed' && !unfinished) {
     steps.push(`specmill logs ${buildId}`);
   }
-  if (status !== 'completed' && (unfinished || !stuck))
-    steps.push(`${resume}${overBudget ? ' --budget USD' : ''}`);
+  if (isWorthResuming(status, results)) steps.push(`${resume}${overBudget ? ' --budget USD' : ''}`);
   // The commands above keep to the spec and the config as they were, and many a remedy is to edit one.
   if (error !== null && !overBudget && isSpecFile(specPath)) {
     const named = branch === branchOf(build.title, {}) ? '' : ` --branch ${quote(branch)}`;

@@ -1,5 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 
+export { formatCost, plural, shortCommit } from './figures.ts';
+
 // Control characters but tab and line feed, and the marks that reorder text on a screen.
 const CONTROLS = /[^\P{Cc}\t\n]|[\u202A-\u202E\u2066-\u2069]/gu;
 
@@ -49,19 +51,11 @@ export function fenceFor(text: string, shortest = 3): string {
   );
 }
 
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 /** "Task 3", "Tasks 3 and 5", "Tasks 1, 2, 3, 4, 5, 6, 7, 8 and 40 more". */
 export function nameTasks(ids: readonly string[]): string {
   if (ids.length === 1) return `Task ${ids[0]}`;
   const shown = ids.length > 9 ? [...ids.slice(0, 8), `${ids.length - 8} more`] : ids;
   return `Tasks ${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
-}
-
-export function shortCommit(commit: string): string {
-  return commit.slice(0, 7);
 }
 
 export function formatDuration(ms: number): string {
@@ -71,11 +65,6 @@ export function formatDuration(ms: number): string {
   return minutes < 60
     ? `${minutes} min ${seconds % 60} s`
     : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}
-
-export function formatCost(costUsd: number | null): string {
-  if (costUsd === null) return 'unknown';
-  return `$${costUsd.toFixed(costUsd > 0 && costUsd < 0.1 ? 4 : 2)}`;
 }
 
 /** RegExp.escape, which Node 20 lacks. */

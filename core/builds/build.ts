@@ -144,6 +144,13 @@ export function isStuck(status: TaskStatus): boolean {
   return STUCK.includes(status);
 }
 
+/** Whether to offer a resume of a build that has ended. Where only stuck tasks are left, it would end at once. */
+export function isWorthResuming(status: BuildStatus, tasks: readonly { status: TaskStatus }[]): boolean {
+  if (status === 'completed') return false;
+  const isUnfinished = tasks.some((task) => task.status === 'pending' || task.status === 'cancelled');
+  return isUnfinished || status === 'cancelled' || !tasks.some((task) => isStuck(task.status));
+}
+
 /** Whether a task's dependents may start. */
 export function isMet(status: TaskStatus): boolean {
   return status === 'completed' || status === 'skipped';

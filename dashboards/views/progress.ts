@@ -1,5 +1,5 @@
 import { SHARED_PREFIX } from '../../adapters/queue/queues.ts';
-import { awaitsSquash, type BuildSummary, isActive } from '../../core/builds/build.ts';
+import { awaitsSquash, isActive, isWorthResuming } from '../../core/builds/build.ts';
 import { formatHoldUp } from '../../core/builds/waiting.ts';
 import { DELIVERY_TOPICS } from '../../core/delivery/delivery.ts';
 import { listConcerns } from '../../core/review/grade.ts';
@@ -45,7 +45,9 @@ export async function readProgress({ store, queuePrefix }: Context, buildId: str
       0,
     ),
     waiting: { holdUps: waiting.holdUps.map(formatHoldUp), work: waiting.work, isPaused: waiting.isPaused },
-    canResume: isActive(build.status) ? waiting.isOrphaned : await hasWorkLeft(db, build, rows),
+    canResume: isActive(build.status)
+      ? waiting.isOrphaned
+      : isWorthResuming(build.status, rows.tasks) || (await hasWarningOn(db, buildId, DELIVERY_TOPICS)),
     flowPath: findFlowPath(row, queues),
     earlierFlowPaths,
     tasks: tasks.map(({ rank: _rank, endedAt: _endedAt, ...shown }) => shown),
@@ -54,14 +56,6 @@ export async function readProgress({ store, queuePrefix }: Context, buildId: str
     criticalPath: findCriticalPath(tasks),
     train: describeTrain(rows),
   };
-}
-
-/** Where only stuck tasks are left, a resume would end at once. They need a retry. */
-async function hasWorkLeft(db: Db, build: BuildSummary, { tasks }: ProgressRows): Promise<boolean> {
-  const { buildId, status, tasksFailed } = build;
-  const unfinished = tasks.some((task) => task.status === 'pending' || task.status === 'cancelled');
-  const builds = status !== 'completed' && (unfinished || tasksFailed === 0 || status === 'cancelled');
-  return builds || hasWarningOn(db, buildId, DELIVERY_TOPICS);
 }
 
 /** When no worker was alive. A process that is killed stops its build without an event. */

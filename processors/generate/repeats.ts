@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { FINISH_TOOL } from './editor/finish.ts';
 import type { Call, ToolResult } from './editor/tool.ts';
 import { hasEffects } from './editor/tool.ts';
 import type { Workspace } from './editor/workspace.ts';
@@ -12,7 +13,11 @@ export function countRepeats({ tools, change }: Workspace) {
       if (!result?.isError) return null;
       // Running a red test again after an edit is work, not a loop. Its output may vary, if only in its timings.
       const isCommand = hasEffects(tools, { name });
-      const circumstances = isCommand ? change() : name === 'finish' ? [result.text, change()] : result.text;
+      const circumstances = isCommand
+        ? change()
+        : name === FINISH_TOOL
+          ? [result.text, change()]
+          : result.text;
       return createHash('sha256')
         .update(JSON.stringify([name, input, circumstances]))
         .digest('hex');

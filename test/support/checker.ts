@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { pino } from 'pino';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { openMirrors } from '../../adapters/git/mirrors.ts';
-import { findProgram } from '../../adapters/sandbox/bubblewrap.ts';
+import { findProgram } from '../../adapters/sandbox/find-program.ts';
 import type { Verdict } from '../../core/checks/verdict.ts';
 import { buildOptionsSchema } from '../../core/config/build-options.ts';
 import { configSchema } from '../../core/config/config.ts';

@@ -21,12 +21,13 @@ export async function readGitSettings({
     hooks: true,
   });
   // Specmill's own settings have the scope "command".
-  const entries = [...listed.stdout.toString().matchAll(/([^\0]*)\0([^\0\n]*)\n?([^\0]*)\0/g)].filter(
+  const entries = [...listed.stdout.toString().matchAll(/([^\0]*)\0([^\0\n]*)(?:\n([^\0]*))?\0/g)].filter(
     ([, scope, key]) => scope !== 'command' || key !== 'commit.gpgsign',
   );
-  const read = (wanted: string) => entries.findLast(([, , key]) => key === wanted)?.[3];
+  // A key with no "=" is true, and one with an empty value is false.
+  const values = new Map(entries.map(([, , key, value = 'true']) => [key, value]));
   const [name, email] = ['name', 'email'].map((field) =>
-    (read(`author.${field}`) ?? read(`user.${field}`))?.replace(/[<>\p{Cc}]/gu, '').trim(),
+    (values.get(`author.${field}`) ?? values.get(`user.${field}`))?.replace(/[<>\p{Cc}]/gu, '').trim(),
   );
   const located =
     checkout &&
@@ -38,7 +39,7 @@ export async function readGitSettings({
   const [hooks, exclude] = located?.split('\n') ?? [];
   const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/ignore');
   const lists = [
-    read('core.excludesfile')?.replace(/^~(?=\/)/, homedir()) ?? usual,
+    values.get('core.excludesfile')?.replace(/^~(?=\/)/, homedir()) ?? usual,
     ...(exclude ? [exclude] : []),
   ];
   const patterns = await Promise.all(
@@ -51,7 +52,7 @@ export async function readGitSettings({
       .split('\n')
       .filter((line) => !/^(#|\s*$)/.test(line))
       .join('\n'),
-    signs: /^(true|yes|on|1|)$/i.test(read('commit.gpgsign') ?? 'false'),
+    signs: !/^(false|no|off|0|)$/i.test(values.get('commit.gpgsign') ?? ''),
     hooks: hooks ? COMMIT_HOOKS.filter((hook) => isExecutable(join(hooks, hook))) : [],
   };
 }

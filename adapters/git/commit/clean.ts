@@ -1,5 +1,4 @@
 import type { Change, FileEdit } from '../../../core/files/change.ts';
-import { kindOfMode } from '../../../core/files/change.ts';
 import { isLfsPointer } from '../../../core/files/file-kinds.ts';
 import { readFile } from '../objects/files.ts';
 import type { Objects } from '../objects/objects.ts';
@@ -11,9 +10,9 @@ export async function cleanChange(objects: Objects, origin: string, change: Chan
   const treatments = await readTreatments(objects, change, { heeded: ['.gitattributes'] });
   const large: string[] = [];
 
-  async function clean({ path, mode }: FileEdit, bytes: Buffer): Promise<Buffer> {
+  async function clean({ path, mode }: FileEdit, bytes: Buffer): Promise<Buffer | null> {
     const { filter, text } = treatments.get(path) ?? {};
-    if (!mode.startsWith('100')) return bytes;
+    if (!mode.startsWith('100')) return null;
     if (filter === 'lfs') {
       if (bytes.length === 0 || isLfsPointer(bytes)) return bytes;
       const pointer = await storeInLfs(objects, bytes);
@@ -31,13 +30,8 @@ export async function cleanChange(objects: Objects, origin: string, change: Chan
 
   const files: FileEdit[] = [];
   for (const file of change.files) {
-    const cleaned =
-      file.content && treatments.get(file.path) && (await clean(file, Buffer.from(file.content, 'base64')));
-    files.push(
-      cleaned && kindOfMode(file.mode) !== 'submodule'
-        ? { ...file, content: cleaned.toString('base64') }
-        : file,
-    );
+    const cleaned = file.content && (await clean(file, Buffer.from(file.content, 'base64')));
+    files.push(cleaned ? { ...file, content: cleaned.toString('base64') } : file);
   }
   // Other pods get them from the origin, as they do the repository's own.
   if (large.length > 0) await pushLfs(objects, origin, ['--object-id', ...large]);

@@ -1,4 +1,4 @@
-import { findProgram } from '../../../adapters/sandbox/bubblewrap.ts';
+import { findProgram } from '../../../adapters/sandbox/find-program.ts';
 import { inFolder } from '../../../core/base/in-folder.ts';
 import { isInstallable, programOf } from '../../../core/checks/missing-program.ts';
 import type { ProjectPart } from '../../../core/checks/projects.ts';

@@ -1,5 +1,6 @@
+import { plural } from '../../../core/base/figures.ts';
 import type { Progress } from '../../shapes/progress.ts';
-import { countOf, formatTime } from '../common/format.ts';
+import { formatTime } from '../common/format.ts';
 import { Section, State } from '../common/parts.tsx';
 import { TaskLink } from './marks.tsx';
 
@@ -15,7 +16,7 @@ export function Agents({ build, tasks, claims, claimable }: Pick<Progress, 'buil
   return (
     <Section
       title="Agents"
-      tools={<span class="muted">{countOf(claimable.length, 'task')} can be claimed.</span>}
+      tools={<span class="muted">{plural(claimable.length, 'task')} can be claimed.</span>}
     >
       <ul class="pods">
         {claims.map(({ taskId, agent, state, expiresAt, stepsDone, stepsTotal }) => (
@@ -30,7 +31,7 @@ export function Agents({ build, tasks, claims, claimable }: Pick<Progress, 'buil
                   ]
                 }
               />
-              {stepsTotal > 0 && ` ${stepsDone} of ${countOf(stepsTotal, 'step')} ticked`}
+              {stepsTotal > 0 && ` ${stepsDone} of ${plural(stepsTotal, 'step')} ticked`}
             </div>
           </li>
         ))}

@@ -1,8 +1,9 @@
+import { shortCommit } from '../../../core/base/figures.ts';
 import type { Progress } from '../../shapes/progress.ts';
 import type { Result } from '../../shapes/result.ts';
 import { useAction } from '../common/action.tsx';
 import { pathOf } from '../common/api.ts';
-import { formatWhen, hasRepository, shortCommit } from '../common/format.ts';
+import { formatWhen, hasRepository } from '../common/format.ts';
 import { Problem, State } from '../common/parts.tsx';
 import { Controls } from './controls.tsx';
 

@@ -1,7 +1,8 @@
 // How a task is told from the rest, in the same words in the graph, the timeline and its panel.
+
+import { plural } from '../../../core/base/figures.ts';
 import type { Outline } from '../../shapes/progress.ts';
 import { linkToTask } from '../common/address.ts';
-import { countOf } from '../common/format.ts';
 import { GRADES } from '../common/parts.tsx';
 
 interface Mark {
@@ -20,7 +21,7 @@ export function marksOf(task: Outline): Mark[] {
   const marks = [
     grade ? { ...GRADES[grade], label: grade } : { state, label: standing, title: note ?? undefined },
     unverified && { state: 'unverified', label: 'unverified', title: note ?? undefined },
-    caveats > 0 && { state: 'skipped', label: countOf(caveats, 'caveat') },
+    caveats > 0 && { state: 'skipped', label: plural(caveats, 'caveat') },
     rescuedBy !== null && { state: 'running', label: 'rescued', title: `By Task ${rescuedBy}` },
     ahead.length > 0 && { state: 'ahead', label: `on top of ${nameFew(ahead)}`, title: describeAhead(ahead) },
   ];
@@ -47,5 +48,5 @@ export function TaskLink({ taskId, title }: { taskId: string; title?: string }) 
 }
 
 function nameFew(ids: string[]): string {
-  return ids.length > 2 ? countOf(ids.length, 'task') : ids.join(', ');
+  return ids.length > 2 ? plural(ids.length, 'task') : ids.join(', ');
 }

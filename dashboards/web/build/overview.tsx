@@ -1,7 +1,8 @@
+import { formatCost } from '../../../core/base/figures.ts';
 import type { BuildSummary } from '../../../core/builds/build.ts';
 import type { Outline, Progress, Span } from '../../shapes/progress.ts';
 import { go, linkToTask } from '../common/address.ts';
-import { countToLand, formatCost, formatDuration, formatTokens } from '../common/format.ts';
+import { countToLand, formatDuration, formatTokens } from '../common/format.ts';
 import { Grades, Meter, memo, State, Tile } from '../common/parts.tsx';
 import { useElapsed } from './clock.ts';
 import { marksOf, toneOf } from './marks.tsx';

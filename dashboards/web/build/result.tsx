@@ -1,10 +1,11 @@
 // What came of a build that has ended, and what to do with it.
 import { useState } from 'preact/hooks';
+import { plural } from '../../../core/base/figures.ts';
 import { formatTally } from '../../../core/checks/tally-text.ts';
 import type { Progress } from '../../shapes/progress.ts';
 import type { Result, WholeDiff } from '../../shapes/result.ts';
 import { pathOf, type Resource, useResource } from '../common/api.ts';
-import { countOf, countToLand, hasRepository } from '../common/format.ts';
+import { countToLand, hasRepository } from '../common/format.ts';
 import { Fold, Notice, Pending, Section } from '../common/parts.tsx';
 import { Check } from '../task/check.tsx';
 import { Diff } from '../task/diff.tsx';
@@ -68,7 +69,7 @@ function Files({ path }: { path: string }) {
     <div class="result">
       <Notice
         tone="warning"
-        text={filesLeftOut > 0 && `${countOf(filesLeftOut, 'file')} did not fit here. Git has all of them.`}
+        text={filesLeftOut > 0 && `${plural(filesLeftOut, 'file')} did not fit here. Git has all of them.`}
       />
       {diff ? (
         <Diff text={diff} />
@@ -82,11 +83,11 @@ function Files({ path }: { path: string }) {
 function describeWork({ build, tasks, concerns }: Progress): string {
   const unverified = tasks.filter((task) => task.unverified).length;
   const sentences = [
-    `${build.tasksCompleted} of ${countOf(countToLand(build), 'task')} landed${unverified ? `, ${unverified} of them unverified` : ''}.`,
+    `${build.tasksCompleted} of ${plural(countToLand(build), 'task')} landed${unverified ? `, ${unverified} of them unverified` : ''}.`,
     build.tasksSkipped > 0 &&
       `${build.tasksSkipped} more ${build.tasksSkipped > 1 ? 'were' : 'was'} skipped.`,
     build.tests && `Tests: ${formatTally(build.tests)}.`,
-    concerns.length > 0 && `Read ${countOf(concerns.length, 'task')} first.`,
+    concerns.length > 0 && `Read ${plural(concerns.length, 'task')} first.`,
   ];
   return sentences.filter(Boolean).join(' ');
 }

@@ -1,6 +1,6 @@
+import { shortCommit } from '../../../core/base/figures.ts';
 import type { Progress } from '../../shapes/progress.ts';
 import { linkToTask } from '../common/address.ts';
-import { shortCommit } from '../common/format.ts';
 import { Section } from '../common/parts.tsx';
 
 const LABELS = { queued: 'waits to be checked', checking: 'checking', checked: 'waits its turn' };

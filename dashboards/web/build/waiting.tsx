@@ -1,6 +1,7 @@
+import { plural } from '../../../core/base/figures.ts';
 import type { Outline, Progress } from '../../shapes/progress.ts';
 import { linkToTask } from '../common/address.ts';
-import { countOf, isActive, isStuck } from '../common/format.ts';
+import { isActive, isStuck } from '../common/format.ts';
 import { Fold, Notice, Words } from '../common/parts.tsx';
 
 const NAMED_TASKS = 5;
@@ -38,7 +39,7 @@ export function Waiting({
           class="notice"
           data-state="warning"
           open={warnings.join('').length < 400}
-          summary={countOf(warnings.length, 'warning')}
+          summary={plural(warnings.length, 'warning')}
         >
           {warnings.map((text) => (
             <p key={text}>

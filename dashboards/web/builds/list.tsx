@@ -1,7 +1,8 @@
+import { formatCost } from '../../../core/base/figures.ts';
 import type { BuildSummary } from '../../../core/builds/build.ts';
 import { go, linkToBuild, narrow, useTitle } from '../common/address.ts';
 import { useResource } from '../common/api.ts';
-import { countToLand, formatCost, formatDuration, formatWhen, hasRepository } from '../common/format.ts';
+import { countToLand, formatDuration, formatWhen, hasRepository } from '../common/format.ts';
 import { Stale } from '../common/health.tsx';
 import { useKeys } from '../common/keys.ts';
 import { Empty, Meter, Pending, State } from '../common/parts.tsx';

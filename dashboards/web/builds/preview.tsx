@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
+import { plural } from '../../../core/base/figures.ts';
 import type { Preview } from '../../shapes/preview.ts';
 import { call, type Fault } from '../common/api.ts';
-import { countOf } from '../common/format.ts';
 import { memo, Notice, Section, State } from '../common/parts.tsx';
 import { describeFault, type Form, textOf, toRequest } from './options.tsx';
 
@@ -40,7 +40,7 @@ export function usePlan(form: Form): Reading {
 export function PlanPreview({ plan, error, stale }: Reading) {
   const count =
     plan &&
-    `${plan.skips.length > 0 ? `${plan.tasks.length - plan.skips.length} of ` : ''}${countOf(plan.tasks.length, 'task')}`;
+    `${plan.skips.length > 0 ? `${plan.tasks.length - plan.skips.length} of ` : ''}${plural(plan.tasks.length, 'task')}`;
   return (
     <Section
       title="How it is read"

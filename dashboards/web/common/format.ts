@@ -20,11 +20,6 @@ export function hasRepository({ repo }: BuildSummary): boolean {
   return repo !== '(none)';
 }
 
-export function formatCost(usd: number | null): string {
-  if (usd === null) return 'unknown';
-  return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
-}
-
 export function formatTokens({
   inputTokens,
   outputTokens,
@@ -35,22 +30,12 @@ export function formatTokens({
   return `${compact.format(read)} tokens in, ${compact.format(outputTokens)} out`;
 }
 
-export function formatPercent(share: number | null): string {
-  if (share === null) return '–';
-  // Rounding must not turn "nearly all" into 100%.
-  return `${Math.min(Math.round(share * 1000) / 10, share < 1 ? 99.9 : 100)}%`;
-}
-
 export function formatWhen(iso: string): string {
   const minutes = Math.floor((Date.now() - Date.parse(iso)) / 60_000);
   if (minutes < 1) return 'just now';
   if (minutes < 60) return `${minutes} min ago`;
   return minutes < 24 * 60 ? `${Math.floor(minutes / 60)} h ago` : dateAndTime.format(new Date(iso));
 }
-
-export const shortCommit = (commit: string) => commit.slice(0, 7);
-
-export const countOf = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 export const formatTime = (time: number | string) => new Date(time).toLocaleTimeString();
 

@@ -1,8 +1,9 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Failure } from '../../../core/base/failure.ts';
+import { formatCost } from '../../../core/base/figures.ts';
 import type { AttemptView } from '../../shapes/task.ts';
 import type { Feed } from '../build/events.ts';
-import { formatCost, formatDuration, formatTokens } from '../common/format.ts';
+import { formatDuration, formatTokens } from '../common/format.ts';
 import { Notice, State, Words } from '../common/parts.tsx';
 import { Check, ShellCommand } from './check.tsx';
 import { Diff } from './diff.tsx';

@@ -1,11 +1,12 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { formatCost, shortCommit } from '../../../core/base/figures.ts';
 import type { Outline, Progress } from '../../shapes/progress.ts';
 import type { TaskView } from '../../shapes/task.ts';
 import type { Feed } from '../build/events.ts';
 import { marksOf, TaskLink } from '../build/marks.tsx';
 import { linkToTask } from '../common/address.ts';
 import { pathOf, useResource } from '../common/api.ts';
-import { formatCost, hasRepository, isStuck, shortCommit } from '../common/format.ts';
+import { hasRepository, isStuck } from '../common/format.ts';
 import { Notice, Pending, State } from '../common/parts.tsx';
 import { Attempt } from './attempt.tsx';
 import { Retry } from './retry.tsx';

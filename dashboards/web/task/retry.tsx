@@ -1,8 +1,9 @@
+import { plural } from '../../../core/base/figures.ts';
 import type { Progress } from '../../shapes/progress.ts';
 import type { TaskView } from '../../shapes/task.ts';
 import { Submit, useAction } from '../common/action.tsx';
 import { call } from '../common/api.ts';
-import { countOf, isActive } from '../common/format.ts';
+import { isActive } from '../common/format.ts';
 import { Problem, Words } from '../common/parts.tsx';
 import { useDraft } from '../common/storage.ts';
 
@@ -41,7 +42,7 @@ export function Retry({ task, path, progress: { build, tasks }, onChange }: Prop
         />
       </label>
       {others > 0 && (
-        <p>This resumes the whole build, so its {countOf(others, 'other unfinished task')} will run too.</p>
+        <p>This resumes the whole build, so its {plural(others, 'other unfinished task')} will run too.</p>
       )}
       <Problem error={error} />
       <Submit disabled={busy}>

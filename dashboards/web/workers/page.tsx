@@ -1,10 +1,11 @@
 import { useRef } from 'preact/hooks';
+import { plural } from '../../../core/base/figures.ts';
 import type { Stage } from '../../../core/builds/stage.ts';
 import type { Stats as Figures } from '../../../core/builds/stats.ts';
 import type { Fleet } from '../../shapes/fleet.ts';
 import { useTitle } from '../common/address.ts';
 import { useResource } from '../common/api.ts';
-import { countOf, formatDuration } from '../common/format.ts';
+import { formatDuration } from '../common/format.ts';
 import { Stale } from '../common/health.tsx';
 import { Pending, Section, State } from '../common/parts.tsx';
 import { NoWorker, STAGES } from './no-worker.tsx';
@@ -43,7 +44,7 @@ function Pool({ stage, workers }: { stage: Stage; workers: Fleet['workers'] }) {
   return (
     <Section
       title={stage}
-      tools={<State state={shared ? 'completed' : 'warning'} label={countOf(shared, 'worker')} />}
+      tools={<State state={shared ? 'completed' : 'warning'} label={plural(shared, 'worker')} />}
     >
       <ul class="pods">
         {pods.map((pod) => (
@@ -54,7 +55,7 @@ function Pool({ stage, workers }: { stage: Stage; workers: Fleet['workers'] }) {
               {!pod.shared && ', for one run only, on its own queues'}
             </span>
             <div class="muted">
-              {pod.jobs[stage]} of {countOf(pod.concurrency, 'job')} in hand · {pod.memoryMb} MB · up{' '}
+              {pod.jobs[stage]} of {plural(pod.concurrency, 'job')} in hand · {pod.memoryMb} MB · up{' '}
               {formatDuration(Date.parse(pod.beatAt) - Date.parse(pod.startedAt))}
             </div>
           </li>

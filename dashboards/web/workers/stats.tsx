@@ -1,5 +1,6 @@
+import { formatPercent } from '../../../core/base/figures.ts';
 import type { Stats as Figures, Rate } from '../../../core/builds/stats.ts';
-import { formatDuration, formatPercent } from '../common/format.ts';
+import { formatDuration } from '../common/format.ts';
 import { GRADES, Grades, listGrades, Meter, State, Tile } from '../common/parts.tsx';
 
 export function Stats({ modifications, grades, ...rates }: Figures) {

@@ -92,7 +92,7 @@ async function askForReview(run: StageRun, { task, attempt, candidate }: Written
 
 async function countFaults({ pod, build }: StageRun, name: string): Promise<number> {
   const stored = await findConversation(pod.db, build.id, name);
-  return stored?.calls.filter(({ reply }) => !reply).length ?? 0;
+  return stored?.calls.filter(({ reply, cutForBudget }) => !reply && !cutForBudget).length ?? 0;
 }
 
 function missed(reason: string): Review {

@@ -1,8 +1,8 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { findProgram } from '../../../adapters/sandbox/bubblewrap.ts';
 import { findSandbox } from '../../../adapters/sandbox/find.ts';
+import { findProgram } from '../../../adapters/sandbox/find-program.ts';
 import { useChecker } from '../../support/checker.ts';
 import { runCli, startCli } from '../../support/cli.ts';
 import { createRepo } from '../../support/repo.ts';
@@ -81,4 +81,12 @@ describe.runIf(process.platform === 'linux')('on Linux', () => {
     if (oneBackend === 'servers')
       await startCli(['worker', '--stage', 'validate'], { env }).prints(new RegExp(ALL_DEEDS));
   });
+});
+
+test('a folder or a plain file on PATH is not taken for the program', async () => {
+  const [first, second, third] = [await createFolder(), await createFolder(), await createFolder()];
+  mkdirSync(join(first, 'go'));
+  writeFileSync(join(second, 'go'), '');
+  writeFileSync(join(third, 'go'), '', { mode: 0o755 });
+  expect(findProgram('go', { PATH: [first, second, third].join(delimiter) })).toBe(join(third, 'go'));
 });

@@ -18,7 +18,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { claim } from '../../../adapters/git/worktree/claim.ts';
-import { findProgram } from '../../../adapters/sandbox/bubblewrap.ts';
+import { findProgram } from '../../../adapters/sandbox/find-program.ts';
 import { useChecker } from '../../support/checker.ts';
 import { createRepo } from '../../support/repo.ts';
 import { hasSandbox } from '../../support/sandbox.ts';

@@ -152,6 +152,8 @@ test('the proxy serves one command, and only its hosts', async () => {
   expect(output).toBe('200\n403\n');
   expect([...gateway!.refused]).toEqual([`127.0.0.1:${other.port}`]);
   expect(gateway!.ports).toEqual([Number(new URL(env.http_proxy!).port), allowed.port]);
+  for (const options of [env.MAVEN_OPTS, env.GRADLE_OPTS])
+    expect(options).toContain(`-Dhttps.proxyPort=${gateway!.ports[0]}`);
   await expect(fetch(env.http_proxy!)).rejects.toThrow('fetch failed');
 });
 

@@ -27,6 +27,7 @@ test.skipIf(!chromiumPath || !canStartServers)(
     const { buildId } = (await call('/api/builds', { spec: SPEC, repo: repo.path, refine: false })).body;
     await page.goto(`/builds/${buildId}`);
     await page.getByText('The generate queue is paused').waitFor();
+    await page.getByRole('link', { name: 'Open the queues' }).waitFor();
     expect(await readWaiting(store, buildId)).toContain(
       'The generate queue is paused. Resume it in Bull Board.',
     );

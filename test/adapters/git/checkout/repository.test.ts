@@ -1,6 +1,7 @@
-import { chmod, symlink, utimes } from 'node:fs/promises';
+import { appendFile, chmod, symlink, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { readGitSettings } from '../../../../adapters/git/checkout/habits.ts';
 import {
   checkBranchName,
   isDirty,
@@ -144,4 +145,16 @@ test("a remote's URL comes without its credentials", async () => {
   await repo.git('remote', 'add', 'ssh', 'git@example.com:a/b.git');
   expect(await remoteUrl(repo.path)).toBe('https://example.com/a/b.git');
   expect(await remoteUrl(repo.path, 'ssh')).toBe('git@example.com:a/b.git');
+});
+
+test.each([
+  ['gpgSign', true],
+  ['gpgSign = Yes', true],
+  ['gpgSign =', false],
+  ['gpgSign = off', false],
+])('"%s" is read as git reads it', async (line, signs) => {
+  const repo = await createRepo({ a: '' });
+  await appendFile(join(repo.path, '.git/config'), `[commit]\n${line}\n`);
+  expect(await readGitSettings(await locateRepository(repo.path, '/'))).toMatchObject({ signs });
+  expect(await repo.git('config', '--local', '--type=bool', 'commit.gpgSign')).toBe(String(signs));
 });
