@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { PGlite } from '@electric-sql/pglite';
@@ -8,9 +9,13 @@ import { loadBullMQ } from '../../adapters/queue/backend.ts';
 import { migrate } from '../base/migrate.ts';
 import { requireRoom } from './full-disk.ts';
 import { findSeedPath, readLayout } from './layout.ts';
+import { packFolder, unpackFolder } from './seed.ts';
 
 // V8 would optimize much of Postgres that runs only a few times, which costs a short build a third of its CPU.
 setFlagsFromString('--wasm-tiering-budget=200000000');
+
+/** Postgres would fill 128 MB of buffers as it starts, which also slows every process that this one forks. */
+const START_PARAMS = [...PGlite.defaultStartParams, '-c', 'shared_buffers=16MB'];
 
 /** Opens the database under `folder`, making or upgrading it as needed. The caller holds the lock. */
 export async function openDataFolder(folder: string): Promise<PGlite> {
@@ -28,10 +33,8 @@ export async function openDataFolder(folder: string): Promise<PGlite> {
   const seed = isNew ? await readFile(findSeedPath()).catch(() => null) : null;
   const isCurrent = isNew ? seed !== null : (await readFile(layoutFile, 'utf8').catch(() => '')) === layout;
 
-  const pglite = await PGlite.create({
-    dataDir,
-    loadDataDir: seed ? new Blob([seed], { type: 'application/gzip' }) : undefined,
-  });
+  if (seed) unpackFolder(seed, dataDir);
+  const pglite = await PGlite.create({ dataDir, startParams: START_PARAMS });
   try {
     if (!isCurrent) await createTables(pglite, `The store in ${folder}`);
     if (isNew || !isCurrent) await writeFile(layoutFile, layout);
@@ -47,16 +50,17 @@ export async function openDataFolder(folder: string): Promise<PGlite> {
 
 export async function writeSeed(): Promise<void> {
   const path = findSeedPath();
-  const pglite = await PGlite.create();
+  const dataDir = await mkdtemp(join(tmpdir(), 'specmill-seed-'));
+  const pglite = await PGlite.create({ dataDir });
   await createTables(pglite, 'The seed');
   // No other database is ever made, and the templates are half of the files that a first start unpacks.
   await pglite.exec('update pg_database set datistemplate = false');
   for (const name of ['template0', 'template1']) await pglite.exec(`drop database ${name}`);
-  await pglite.exec('checkpoint');
-  const snapshot = await pglite.dumpDataDir('gzip');
   await pglite.close();
+  const seed = packFolder(dataDir);
+  await rm(dataDir, { recursive: true });
   await mkdir(dirname(path), { recursive: true });
-  await writeFile(`${path}.${process.pid}`, Buffer.from(await snapshot.arrayBuffer()));
+  await writeFile(`${path}.${process.pid}`, seed);
   await rename(`${path}.${process.pid}`, path);
 }
 

@@ -18,5 +18,5 @@ export function readLayout(): string {
 
 /** A snapshot of an empty store, which the build makes. Loading it is several times quicker than initdb. */
 export function findSeedPath(): string {
-  return join(dirname(require.resolve('specmill/package.json')), 'dist', 'seeds', `${readLayout()}.tgz`);
+  return join(dirname(require.resolve('specmill/package.json')), 'dist', 'seeds', `${readLayout()}.gz`);
 }
