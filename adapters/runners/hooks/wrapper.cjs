@@ -1,7 +1,7 @@
 // Stands in for a program that is not written for Node: `wrapper.cjs PROGRAM ARGUMENTS…`.
 const { spawn, spawnSync } = require('node:child_process');
 const { once } = require('node:events');
-const { existsSync, readFileSync } = require('node:fs');
+const { existsSync, readFileSync, statSync } = require('node:fs');
 const { constants } = require('node:os');
 const { join } = require('node:path');
 const { leave, openRecord, restoreStubs } = require('./record.cjs');
@@ -41,7 +41,7 @@ function openRunner(tool) {
 function passStubsOn() {
   const path = env.PATH.split(':')
     .map((folder) => join(folder, program))
-    .find(existsSync);
+    .find((one) => existsSync(one) && statSync(one).isFile() && statSync(one).mode & 0o111);
   restoreStubs();
   env.PATH = process.env.PATH;
   return path;
