@@ -3,13 +3,15 @@ import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 
 export type Relay = Awaited<ReturnType<typeof startRelay>>;
 
-/** Stands between one client and a server, as a network does. Faults touch only the connections that are open. */
+/** Stands between one client and a server, as a network does. */
 export async function startRelay(address: string) {
   const url = new URL(address);
   const target = { host: url.hostname, port: Number(url.port), noDelay: true };
   const links = new Map<Socket, Socket>();
   const silenced: Socket[] = [];
+  let toSwallow = 0;
   const server = createServer({ noDelay: true }, (near) => {
+    if (toSwallow-- > 0) return void silenced.push(near.on('error', () => {}).resume());
     const far = connect(target);
     const end = () => {
       if (links.delete(near)) for (const socket of [near, far]) socket.destroySoon();
@@ -28,8 +30,12 @@ export async function startRelay(address: string) {
   return {
     url: url.href,
     reset,
-    /** Neither end hears from the other again, not even that it has gone. Returns whether the client has given up. */
-    silence(): () => boolean {
+    /**
+     * Neither end hears from the other again, not even that it has gone, and the next `more` connections get
+     * no answer. Returns whether the client has given up.
+     */
+    silence(more = 0): () => boolean {
+      toSwallow = more;
       const open = [...links.keys()];
       const spokenOn = new Set<Socket>();
       for (const [near, far] of links) {

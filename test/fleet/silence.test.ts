@@ -1,13 +1,13 @@
 import { sql } from 'drizzle-orm';
 import { pino } from 'pino';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { startRelay } from '../../bench/chaos/relay.ts';
 import { readSettings } from '../../core/config/settings.ts';
 import { startProbes } from '../../dashboards/probes.ts';
 import type { Store } from '../../db/base/store.ts';
 import { openStore } from '../../db/open-store.ts';
 import { keepVigil } from '../../processors/pod/vigil.ts';
 import { createTestEnv } from '../support/store.ts';
-import { relayTo } from './relay.ts';
 import { eventually, hasServers, together } from './support.ts';
 
 test.skipIf(!hasServers)('no silent connection keeps a pod from working, unless /healthz says so', () =>
@@ -23,8 +23,9 @@ test.skipIf(!hasServers)('no silent connection keeps a pod from working, unless 
 async function openRelayed() {
   const { env, cleanup } = await createTestEnv('servers');
   onTestFinished(cleanup);
-  const postgres = await relayTo(env.SPECMILL_DATABASE_URL!);
-  const redis = await relayTo(env.SPECMILL_REDIS_URL!);
+  const postgres = await startRelay(env.SPECMILL_DATABASE_URL!);
+  const redis = await startRelay(env.SPECMILL_REDIS_URL!);
+  for (const relay of [postgres, redis]) onTestFinished(relay.close);
   const settings = readSettings({
     ...env,
     SPECMILL_DATABASE_URL: postgres.url,
