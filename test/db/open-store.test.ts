@@ -15,6 +15,7 @@ import { openStore } from '../../db/open-store.ts';
 import { bytes, instant, prose, specmill } from '../../db/schema/columns.ts';
 import { canStartServers, findFreePort, startPostgres, startRedis } from '../support/servers.ts';
 import { type Backend, backends, createTestEnv, oneBackend } from '../support/store.ts';
+import { V8_FLAGS } from '../support/v8-flags.ts';
 
 const job = { queue: 'write', id: 'job', name: 'job', data: {}, priority: 1 } as const;
 const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 60_000 });
@@ -30,7 +31,7 @@ async function prepare(backend: Backend) {
       return store;
     },
     async spawnHolder(role: StoreRole, holds: 'job' | 'transaction') {
-      const script = ['--import', 'tsx', 'test/db/store-process.ts', role, holds];
+      const script = [...V8_FLAGS, '--import', 'tsx', 'test/db/store-process.ts', role, holds];
       const child = spawn(process.execPath, script, { env, stdio: ['pipe', 'pipe', 'inherit'] });
       onTestFinished(() => void child.kill('SIGKILL'));
       await once(child.stdout, 'data');

@@ -13,6 +13,7 @@ import {
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { bundleCli, SOURCE } from '../../scripts/bundle.mjs';
+import { V8_FLAGS } from './v8-flags.ts';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const CACHE = join(ROOT, 'node_modules/.cache/specmill-cli');
@@ -21,6 +22,8 @@ const KEEP_MS = 3_600_000;
 /** Starts the CLI as it ships. It is bundled once for each state of the source, so it is never stale. */
 export const cliCommand: [string, ...string[]] = [
   process.execPath,
+  // Benchmarks measure it with no flags, as a user runs it.
+  ...(process.env.VITEST ? V8_FLAGS : []),
   join(await compile(), 'dist/cli/main.js'),
 ];
 
