@@ -3,7 +3,7 @@ import { type PGlite, parse, protocol, type QueryOptions, types } from '@electri
 import { LRUCache } from 'lru-cache';
 import type { RunStatement, Statement } from './link.ts';
 
-/** Of SQL. Postgres takes about a hundred times as much for the plans. */
+/** Of SQL, which stands in for the memory that the plans take. */
 const KEPT_CHARACTERS = 200_000;
 /** A longer statement inserts many rows, and seldom the same number again. */
 const LONGEST_KEPT = 10_000;

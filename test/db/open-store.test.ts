@@ -118,6 +118,23 @@ describe('the embedded store', () => {
     await Promise.all(commands.map((store) => store.close()));
   });
 
+  it('keeps a bounded number of statements prepared, and answers the same once one was dropped', async () => {
+    const { db } = await (await prepare('embedded')).open('run');
+    const divide = (by: number, padding = 0) =>
+      rowsOf(db, sql`select 6 / ${by}::int as n ${sql.raw(' '.repeat(padding))}`);
+    const prepared = (pattern: string) =>
+      rowsOf(db, sql`select name from pg_prepared_statements where statement like ${pattern}`);
+
+    await expect(divide(0)).rejects.toMatchObject({ cause: { code: '22012' } });
+    expect([await divide(2), await divide(3)]).toEqual([[{ n: 3 }], [{ n: 2 }]]);
+    for (const by of [1, 2]) expect(await divide(by, 20_000)).toEqual([{ n: 6 / by }]);
+    expect(await prepared('select 6 /%')).toHaveLength(1);
+
+    for (let more = 0; more < 50; more++) await divide(1, 9000 + more);
+    expect((await prepared('select 6 /%')).length).toBeLessThan(25);
+    expect(await divide(6)).toEqual([{ n: 1 }]);
+  });
+
   it('rolls back a guest that dies or freezes in a transaction', async () => {
     const { open, spawnHolder } = await prepare('embedded');
     const { db } = await open('serve');

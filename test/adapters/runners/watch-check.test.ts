@@ -11,6 +11,11 @@ import { NODE_TEST, SUITES, type Suite } from './suites.ts';
 
 const open = useChecker();
 const WHOLE = 'the check as a whole';
+const ENV = {
+  RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), '.rustup'),
+  // Java's optimizing compiler would take half of the time of so short a run.
+  JAVA_TOOL_OPTIONS: '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC',
+};
 
 async function runOnce({
   check,
@@ -19,14 +24,14 @@ async function runOnce({
   reports,
 }: Pick<Suite, 'check' | 'setup' | 'files' | 'reports'>) {
   // Programs from npm lie in this checkout, which the sandbox hides if it is in the home folder.
-  const sandbox = { mode: setup ? 'off' : 'auto' };
+  const sandbox = { mode: setup ? 'off' : 'auto', env: ['JAVA_TOOL_OPTIONS'] };
   const { verdicts } = await open(
     await createRepo(files),
     {
       projects: [{ dir: '.', check, setup: setup ?? [], reports }],
       sandbox,
     },
-    { env: { RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), '.rustup') } },
+    { env: ENV },
   );
   const [verdict] = await verdicts({ afresh: true });
   return { ...verdict!, names: failuresOf(verdict!).map(nameFailure) };
