@@ -17,6 +17,8 @@ interface Rider {
 const LEAST_CHANCE = 0.25;
 /** A build is taken to have begun with this many first attempts that landed. */
 const BENEFIT_OF_THE_DOUBT = 2;
+/** Only so many are looked at, so that a build soon looks ahead again after a bad stretch. */
+const LATEST = 12;
 
 /** The last of the `wanted` candidates, with all that its commit holds. With none wanted, the tip. */
 export function chooseBase<C extends Rider>(
@@ -48,10 +50,19 @@ export function mayOwe({ task, paths }: Rider, isTest: (path: string) => boolean
 }
 
 /** How many unlanded commits may lie beneath new work, given how the latest first attempts ended. */
-export function decideDepth(firstAttempts: readonly AttemptState[], leastChance = LEAST_CHANCE): number {
-  const failed = firstAttempts.filter((state) => state === 'failed').length;
-  const chance = 1 - failed / (firstAttempts.length + BENEFIT_OF_THE_DOUBT);
-  return failed === 0 ? Number.POSITIVE_INFINITY : Math.floor(Math.log(leastChance) / Math.log(chance));
+export function decideDepth(firstAttempts: readonly AttemptState[]): number {
+  const latest = firstAttempts.slice(0, LATEST);
+  return longestRun(countFailed(latest) / (latest.length + BENEFIT_OF_THE_DOUBT), LEAST_CHANCE);
+}
+
+/** The most attempts in a row that all pass with at least the given chance. */
+export function longestRun(failureRate: number, leastChance: number): number {
+  if (failureRate === 0) return Number.POSITIVE_INFINITY;
+  return Math.floor(Math.log(leastChance) / Math.log(1 - failureRate));
+}
+
+export function countFailed(states: readonly AttemptState[]): number {
+  return states.filter((state) => state === 'failed').length;
 }
 
 export function fateOf(ahead: readonly AttemptState[]): Fate {

@@ -1,7 +1,7 @@
 // How far into the train checks start. A failure wastes every run behind it.
 
 import type { AttemptState } from '../builds/task-step.ts';
-import { decideDepth } from './base.ts';
+import { countFailed, longestRun } from './base.ts';
 
 interface Rider {
   attempt: { state: AttemptState };
@@ -15,7 +15,10 @@ const LEAST_WINDOW = 3;
 
 /** How many candidates are checked at once. A stated `checkConcurrency` is the user's word on that. */
 export function decideWindow(firstAttempts: readonly AttemptState[], checkConcurrency?: number): number {
-  return checkConcurrency ?? Math.max(LEAST_WINDOW, 1 + decideDepth(firstAttempts, LEAST_CHANCE));
+  const failed = countFailed(firstAttempts);
+  // Once one has failed, Laplace's rule keeps a short run of luck from opening the window wide.
+  const failureRate = failed === 0 ? 0 : (failed + 1) / (firstAttempts.length + 2);
+  return checkConcurrency ?? Math.max(LEAST_WINDOW, 1 + longestRun(failureRate, LEAST_CHANCE));
 }
 
 /** Whether a candidate at the end of this line is in the window however the build has fared. */

@@ -13,7 +13,7 @@ export interface Need {
   status: TaskStatus;
 }
 
-const RECENT_ATTEMPTS = 12;
+const RECENT_ATTEMPTS = 48;
 
 /** In a query on tasks: each one's dependencies that have not landed. */
 export const openNeeds: SQL<Need[]> = sql`case when task_executions.unmet = 0 then '[]' else (
@@ -69,7 +69,7 @@ export async function listReadyBehind(db: Db, keys: readonly number[], limit: nu
   return keys.length === 0 ? [] : selectBehind(db, { keys: keys.join(), limit });
 }
 
-/** How the latest first attempts ended. */
+/** How the latest first attempts ended, the last one first. */
 export async function listFirstAttempts(db: Db, buildId: string): Promise<AttemptState[]> {
   return (await selectFirstAttempts(db, { buildId })).map(({ state }) => state);
 }

@@ -218,6 +218,6 @@ test('eight tasks that each add a line to a file that none declares all land, in
 
 test('the more often first attempts fail, the less far a build looks ahead', () => {
   const depthAt = (failed: number) =>
-    decideDepth([...Array(failed).fill('failed'), ...Array(12 - failed).fill('landed')]);
+    decideDepth([...Array(failed).fill('failed'), ...Array(12 - failed).fill('landed'), 'failed']);
   expect([0, 2, 6, 12].map(depthAt)).toEqual([Number.POSITIVE_INFINITY, 8, 2, 0]);
 });

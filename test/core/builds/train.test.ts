@@ -168,7 +168,11 @@ test('a red run makes a suspect, unless the ledger or a candidate ahead may acco
 });
 
 test('the more often first attempts fail, the fewer candidates are checked at once, unless the config says how many', () => {
-  const history = (failed: number) => [...Array(failed).fill('failed'), ...Array(12 - failed).fill('landed')];
-  expect([0, 1, 2, 12].map((failed) => decideWindow(history(failed)))).toEqual([Infinity, 4, 3, 3]);
+  const history = (failed: number, of = 48) => [
+    ...Array(of - failed).fill('landed'),
+    ...Array(failed).fill('failed'),
+  ];
+  expect([0, 1, 2, 4, 48].map((failed) => decideWindow(history(failed)))).toEqual([Infinity, 8, 5, 3, 3]);
+  expect(decideWindow(history(1, 16))).toBe(3);
   expect([0, 12].map((failed) => decideWindow(history(failed), 8))).toEqual([8, 8]);
 });
