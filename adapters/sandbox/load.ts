@@ -40,7 +40,7 @@ export function openMeters(cgroup = '/sys/fs/cgroup'): Meters {
         own: usedMs(leaders),
       });
       const before = sample();
-      await setTimeout(SAMPLE_MS);
+      await setTimeout(SAMPLE_MS, null, { ref: false });
       const after = sample();
       const cores = (key: keyof typeof before) => (after[key] - before[key]) / (after.at - before.at);
       const machine = cores('machine');

@@ -1,10 +1,12 @@
-import { setTimeout } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Meters } from '../../../adapters/sandbox/load.ts';
 
 const FULL = 0.9;
 /** Commands that use less CPU than this are waiting for something, and one more does not slow them. */
 const IDLE_CORES = 0.2;
 const POLL_MS = 100;
+/** The CPU is looked at even while no command waits, so that the next one need not wait for a look. */
+const REST_MS = 1000;
 
 export interface Wish {
   /** The measures that may hold it back. */
@@ -27,15 +29,18 @@ export interface Turn extends Wish {
 export function openTurns(meters: Meters) {
   const running = new Set<Turn>();
   const waiting = new Map<Turn, () => void>();
-  /** How many may start on the strength of the last look at the CPU. */
-  let credit = 0;
+  /** How many may run on the strength of the last look at the CPU. */
+  let limit = 0;
   let isWatching = false;
+  let endRest = () => {};
 
   const hasRoom = ({ heeds, needsPorts, isSpare }: Turn) =>
     running.size === 0 ||
     !(
       (needsPorts && [...running].some((other) => other.needsPorts)) ||
-      (heeds.includes('cpu') && credit === 0 && [...running].some((other) => isSpare || !other.isSpare)) ||
+      (heeds.includes('cpu') &&
+        running.size >= limit &&
+        [...running].some((other) => isSpare || !other.isSpare)) ||
       (heeds.includes('memory') && meters.memory() >= FULL)
     );
 
@@ -43,29 +48,39 @@ export function openTurns(meters: Meters) {
     const inOrder = [...waiting].sort(([a], [b]) => Number(a.isSpare ?? 0) - Number(b.isSpare ?? 0));
     for (const [turn, start] of inOrder) {
       if (!hasRoom(turn)) continue;
-      if (turn.heeds.includes('cpu') && credit > 0) credit--;
       waiting.delete(turn);
       running.add(turn);
       for (const one of running) one.beside = Math.max(one.beside, running.size - 1);
       start();
     }
-    credit = 0;
-    if (waiting.size > 0 && !isWatching) void watch();
+    if (waiting.size > 0) endRest();
+    if (running.size > 0 && !isWatching) void watch();
   }
 
   async function watch(): Promise<void> {
     isWatching = true;
-    while (waiting.size > 0) {
+    while (running.size > 0) {
       const pids = [...running].flatMap(({ pid }) => pid ?? []);
-      if (pids.length < running.size) await setTimeout(POLL_MS);
-      else {
-        const { pod, commands } = await meters.cpu(pids);
-        // A new command's load shows only in the next look, so their number at most doubles.
-        credit = pod >= FULL && commands >= IDLE_CORES ? 0 : running.size;
+      if (pids.length < running.size) {
+        await sleep(POLL_MS, null, { ref: false });
+        admit();
+        continue;
       }
+      const { pod, commands } = await meters.cpu(pids);
+      // A new command's load shows only in the next look, so their number at most doubles.
+      limit = pod >= FULL && commands >= IDLE_CORES ? 0 : 2 * pids.length;
       admit();
+      if (waiting.size === 0) await rest();
     }
+    limit = 0;
     isWatching = false;
+  }
+
+  function rest(): Promise<void> {
+    return new Promise((resolve) => {
+      endRest = resolve;
+      setTimeout(resolve, REST_MS).unref();
+    });
   }
 
   return function takeTurn(wish: Wish, signal: AbortSignal): Promise<Turn> {

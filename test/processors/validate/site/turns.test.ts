@@ -52,6 +52,16 @@ test('load that is not the checks’ own holds none back', async () => {
   expect(pod.started).toEqual(['first', 'second']);
 });
 
+test('checks start at once on the last look at the CPU, until their number has doubled', async () => {
+  const pod = openPod();
+  await pod.take('first');
+  await pod.look({ pod: 0.5, commands: 1 });
+  await pod.take('second');
+  void pod.take('third');
+  await pod.look(FULL);
+  expect(pod.started).toEqual(['first', 'second']);
+});
+
 test('a run for evidence keeps no check waiting, and a cancelled check leaves the line', async () => {
   const pod = openPod();
   await pod.take('evidence', { ...CHECK, isSpare: true });
