@@ -8,19 +8,19 @@ const ROOT = fileURLToPath(new URL('..', import.meta.url));
 
 const readJson = (name) => JSON.parse(readFileSync(join(ROOT, name), 'utf8'));
 
-/** Libraries of many files, none of which reads a file of its own. The rest load from node_modules. */
+/** Libraries that a build needs, none of which reads a file of its own. The rest load from node_modules. */
 const INLINED = [
+  ...['@anthropic-ai/sdk', '@pydantic/genai-prices', 'bullmq', 'commander', 'diff', 'drizzle-orm', 'execa'],
   ...[
-    '@anthropic-ai/sdk',
-    'bullmq',
-    'commander',
-    'diff',
-    'drizzle-orm',
-    'execa',
     'fast-xml-parser',
+    'fastest-levenshtein',
     'ioredis',
+    'log-update',
+    'lru-cache',
+    'markdown-it',
+    'picomatch',
   ],
-  ...['picomatch', 'postgres', 'semver', 'zod'],
+  ...['pino', 'postgres', 'semver', 'smol-toml', 'yaml', 'zod'],
 ];
 
 /** What those libraries load only if it is installed. */
@@ -46,6 +46,9 @@ export async function bundleCli(dist) {
       (name) => !INLINED.includes(name),
     ),
     splitting: true,
+    // Node reads it sooner without comments and indents. Names stay, for stack traces.
+    minifyWhitespace: !process.env.NOMIN,
+    lineLimit: 200,
     format: 'esm',
     platform: 'node',
     target: 'node20',

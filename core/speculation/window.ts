@@ -11,7 +11,7 @@ interface Rider {
 
 /** Past the first few, a run is begun only where it has at least this chance to count. */
 const LEAST_CHANCE = 0.75;
-const LEAST_WINDOW = 3;
+const LEAST_WINDOW = 2;
 
 /** How many candidates are checked at once. A stated `checkConcurrency` is the user's word on that. */
 export function decideWindow(firstAttempts: readonly AttemptState[], checkConcurrency?: number): number {
