@@ -61,9 +61,7 @@ export function BuildPage({ buildId, query }: { buildId: string; query: URLSearc
       <main>
         <Heading progress={progress} result={result.data} connected={connected} refresh={refresh} />
         <Stale error={error} />
-        <Notice tone="failed" text={!active && build.error}>
-          {build.overBudget && ' Or give a new budget above, and press Resume.'}
-        </Notice>
+        <Notice tone="failed" text={!active && build.error} />
         {!active && result.data && <RedChecks {...result.data} />}
         <Overview progress={progress} selected={selected} />
         <Waiting {...progress} />

@@ -1,5 +1,6 @@
 import type { BuildOptions } from '../../../core/config/build-options.ts';
 import type { Fault } from '../common/api.ts';
+import { inPageWords } from '../common/wording.ts';
 
 type Name = keyof BuildOptions | 'spec';
 
@@ -78,8 +79,8 @@ export function toRequest(form: Form): Partial<Record<Name, unknown>> {
   ]);
 }
 
-/** A message names an option as a flag or a request does, so its place in the form goes first. */
+/** A message names an option as a flag or a request does, so its place in the form is given instead. */
 export function describeFault({ message, option }: Fault): string {
   const field = [...FIELDS, ...SWITCHES].find(({ name }) => name === option);
-  return field ? `See “${field.label}”, under Options. ${message}` : message;
+  return field ? `“${field.label}”, under Options: ${inPageWords(message)}` : message;
 }

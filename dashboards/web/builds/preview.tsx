@@ -3,6 +3,7 @@ import { plural } from '../../../core/base/figures.ts';
 import type { Preview } from '../../shapes/preview.ts';
 import { call, type Fault } from '../common/api.ts';
 import { memo, Notice, Section, State } from '../common/parts.tsx';
+import { inPageWords } from '../common/wording.ts';
 import { describeFault, type Form, textOf, toRequest } from './options.tsx';
 
 const TYPING_PAUSE_MS = 300;
@@ -92,7 +93,7 @@ function PlannedTask({ task, skip }: { task: Preview['tasks'][number]; skip?: st
       <span class="task-id">{task.id}</span>
       {skip ? (
         <div>
-          <s class="muted">{task.title}</s> <State state="skipped" label={`skipped: ${skip}`} />
+          <s class="muted">{task.title}</s> <State state="skipped" label={`skipped: ${inPageWords(skip)}`} />
         </div>
       ) : (
         <div>

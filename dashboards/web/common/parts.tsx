@@ -2,6 +2,7 @@ import { Component, type ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Grades as GradeCounts } from '../../../core/builds/build.ts';
 import type { Fault } from './api.ts';
+import { inPageWords } from './wording.ts';
 
 type Grade = keyof GradeCounts;
 
@@ -38,7 +39,13 @@ export function Grades({ grades }: { grades: GradeCounts }) {
 
 /** A message from Specmill, whose commands and paths come between backticks. */
 export function Words({ text }: { text: string }) {
-  return <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code>{part}</code> : part))}</>;
+  return (
+    <>
+      {inPageWords(text)
+        .split(/`([^`\n]+)`/)
+        .map((part, index) => (index % 2 ? <code>{part}</code> : part))}
+    </>
+  );
 }
 
 export function Notice({

@@ -38,7 +38,7 @@ test.skipIf(!chromiumPath)('a build is started from the form, stopped, mended, a
   await page.getByText('Options').click();
   await page.getByLabel('Only these tasks').fill('1');
   await page.getByText('breakdown, 1 of 2 tasks').waitFor();
-  await page.getByText('skipped: left out by --only').waitFor();
+  await page.getByText('skipped: not among the chosen tasks').waitFor();
   await page.getByLabel('Only these tasks').fill('');
   await page.getByLabel('Refine at the end').uncheck();
   await page.getByLabel('Tasks in flight').fill('0');
