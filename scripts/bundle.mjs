@@ -47,7 +47,7 @@ export async function bundleCli(dist) {
     ),
     splitting: true,
     // Node reads it sooner without comments and indents. Names stay, for stack traces.
-    minifyWhitespace: !process.env.NOMIN,
+    minifyWhitespace: true,
     lineLimit: 200,
     format: 'esm',
     platform: 'node',
