@@ -25,7 +25,7 @@ async function start(script: any = lettered, config = {}, backend?: any) {
 
 describe.each(backends)('%s', (backend) => {
   test("a chain is generated while its first task is checked, and keeps its work through that task's repair", async () => {
-    const { checks, id, ended, repo, model, store } = await start(lettered, { checkConcurrency: 3 }, backend);
+    const { checks, id, ended, repo, model, store } = await start(lettered, {}, backend);
     await checks.started('abc');
     await Promise.all([checks.killed('ab'), checks.killed('abc'), checks.fail('a')]);
     await checks.started('abc');

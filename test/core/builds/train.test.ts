@@ -173,6 +173,6 @@ test('the more often first attempts fail, the fewer candidates are checked at on
     ...Array(failed).fill('failed'),
   ];
   expect([0, 1, 2, 4, 48].map((failed) => decideWindow(history(failed)))).toEqual([Infinity, 8, 5, 3, 2]);
-  expect(decideWindow(history(1, 16))).toBe(3);
+  expect([history(1, 1), history(1, 16), history(2, 16)].map((one) => decideWindow(one))).toEqual([3, 3, 2]);
   expect([0, 12].map((failed) => decideWindow(history(failed), 8))).toEqual([8, 8]);
 });
