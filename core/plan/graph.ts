@@ -4,6 +4,8 @@ export interface GraphNode {
   dependsOn: readonly string[];
 }
 
+const RANKS_PER_STEP = 16;
+
 /**
  * The given order, with each task put off until just after the last one that it waits for.
  * Tasks on or behind a cycle are left out.
@@ -42,14 +44,20 @@ export function findCycle(tasks: readonly GraphNode[]): string[] | null {
   return id === undefined ? null : [...[...walked.keys()].slice(walked.get(id)), id];
 }
 
-/** The number of tasks on the longest path from each task to the end, itself included. */
+/**
+ * The order in which to start tasks, highest first: by the longest path from each to the end, and then by how
+ * many tasks wait for it directly. This is the list scheduling known as CP/MISF.
+ */
 export function ranks(tasks: readonly GraphNode[]): Map<string, number> {
-  const rankOf = new Map(tasks.map((task) => [task.id, 1]));
+  const ahead = new Map(tasks.map((task) => [task.id, { path: 0, waiters: 0 }]));
   for (const task of topologicalOrder(tasks).reverse()) {
-    const above = (rankOf.get(task.id) ?? 1) + 1;
-    for (const id of task.dependsOn) if ((rankOf.get(id) ?? above) < above) rankOf.set(id, above);
+    const path = (ahead.get(task.id)?.path ?? 0) + 1;
+    for (const needed of task.dependsOn.flatMap((id) => ahead.get(id) ?? [])) {
+      needed.path = Math.max(needed.path, path);
+      needed.waiters = Math.min(needed.waiters + 1, RANKS_PER_STEP - 1);
+    }
   }
-  return rankOf;
+  return new Map([...ahead].map(([id, { path, waiters }]) => [id, 1 + path * RANKS_PER_STEP + waiters]));
 }
 
 /** The ids along a longest path, first task first. */

@@ -38,7 +38,7 @@ export const tasks = specmill.table(
     status: text().$type<TaskStatus>().notNull().default('pending'),
     /** Dependencies that are not met yet. */
     unmet: integer().notNull(),
-    /** Tasks on the longest path from this one to the end. */
+    /** Of the ready tasks, the highest starts first. It rises with the longest path from this one to the end. */
     rank: integer().notNull(),
     attempts: integer().notNull().default(0),
     /** Its work on an unlanded commit came to nothing, so it now starts only on the branch's tip. */

@@ -17,6 +17,7 @@ export async function dropTask(tx: WakingTx, task: TaskRow, error: string | null
   if (error !== null) await warn(tx, `${name} was dropped. ${error}`);
 
   const dependents = await listDependents(tx.db, key);
+  if (dependents.length === 0) return;
   await dropEach(
     tx,
     (open) => open.origin === 'fix' && dependents.includes(open.key),

@@ -24,11 +24,17 @@ function ancestors(tasks: GraphNode[], id: string): string[] {
 
 it('measures a diamond', () => {
   expect(topologicalOrder(diamond).map(({ id }) => id)).toEqual([...'abcd']);
-  expect(Object.fromEntries(ranks(diamond))).toEqual({ a: 3, b: 2, c: 2, d: 1 });
+  expect(Object.fromEntries(ranks(diamond))).toEqual({ a: 36, b: 18, c: 18, d: 1 });
   expect(criticalPath(diamond)).toEqual([...'abd']);
   expect(peakWidth(diamond)).toBe(2);
   expect(transitiveReduction(diamond)[0]!.dependsOn).toEqual([...'bc']);
   expect(findCycle(diamond)).toBeNull();
+});
+
+it('ranks a longer path above any crowd of dependents, and a crowd above an equal path', () => {
+  const crowd = Array.from({ length: 40 }, (_, index) => ({ id: `${index}`, dependsOn: ['c'] }));
+  const rankOf = ranks([...graph({ a: '', b: 'a', c: '', d: '', e: 'd', f: 'e' }), ...crowd]);
+  expect([...'acd'].sort((x, y) => rankOf.get(y)! - rankOf.get(x)!)).toEqual([...'dca']);
 });
 
 it('finds a cycle without what leads to it', () => {
@@ -41,7 +47,7 @@ it('walks a chain of 10,000', () => {
     dependsOn: [`${index + 1}`],
   }));
   expect(criticalPath(chain)).toHaveLength(10_000);
-  expect(ranks(chain).get('9999')).toBe(10_000);
+  expect(ranks(chain).get('9999')).toBe(1 + 9999 * 16 + 1);
 });
 
 it('keeps the order through reduction and through dropping tasks', () => {
