@@ -135,8 +135,8 @@ export function errandNode(flow: TitledFlow, errand: Errand, take: number | stri
   const { name, task, attemptId } = typeof errand === 'string' ? { name: errand } : errand;
   const data: StageData = { ...dataOf(flow), taskId: task?.taskId, errand: name, attemptId };
   const id = idOf(workOf(name, attemptId), flow, take);
-  // No landing waits for evidence, so it goes after every other job.
-  const priority = name === 'evidence' ? LOWEST_PRIORITY : FIRST;
+  // No landing waits for evidence, but the build's end does, so it must not starve in a busy queue.
+  const priority = name === 'evidence' ? IN_TURN : FIRST;
   return {
     queue: ERRANDS[name],
     id,

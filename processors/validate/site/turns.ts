@@ -7,13 +7,15 @@ const IDLE_CORES = 0.2;
 const POLL_MS = 100;
 /** The CPU is looked at even while no command waits, so that the next one need not wait for a look. */
 const REST_MS = 1000;
+/** So many later commands may pass a spare one. Without a bound, it would never start on a busy pod. */
+const MAY_PASS = 8;
 
 export interface Wish {
   /** The measures that may hold it back. */
   heeds: readonly ('cpu' | 'memory')[];
   /** It starts a service on a fixed port of the machine, which only one command can have. */
   needsPorts: boolean;
-  /** It goes last, and the CPU that it uses keeps no other waiting. */
+  /** It lets others go first, and the CPU that it uses keeps no other waiting. */
   isSpare?: boolean;
 }
 
@@ -28,7 +30,8 @@ export interface Turn extends Wish {
 /** Lets a pod's commands start, in order, while it has room. One may always run. */
 export function openTurns(meters: Meters) {
   const running = new Set<Turn>();
-  const waiting = new Map<Turn, () => void>();
+  const waiting = new Map<Turn, { place: number; start(): void }>();
+  let arrivals = 0;
   /** How many may run on the strength of the last look at the CPU. */
   let limit = 0;
   let isWatching = false;
@@ -45,8 +48,8 @@ export function openTurns(meters: Meters) {
     );
 
   function admit(): void {
-    const inOrder = [...waiting].sort(([a], [b]) => Number(a.isSpare ?? 0) - Number(b.isSpare ?? 0));
-    for (const [turn, start] of inOrder) {
+    const inOrder = [...waiting].sort(([, a], [, b]) => a.place - b.place);
+    for (const [turn, { start }] of inOrder) {
       if (!hasRoom(turn)) continue;
       waiting.delete(turn);
       running.add(turn);
@@ -96,10 +99,11 @@ export function openTurns(meters: Meters) {
         reject(signal.reason);
       };
       signal.addEventListener('abort', leave);
-      waiting.set(turn, () => {
+      const start = () => {
         signal.removeEventListener('abort', leave);
         resolve(turn);
-      });
+      };
+      waiting.set(turn, { place: ++arrivals + (wish.isSpare ? MAY_PASS + 1 : 0), start });
       admit();
     });
   };

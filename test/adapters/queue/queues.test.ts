@@ -5,6 +5,7 @@ import { type JobNode, type QueueName, type Queues, SHARED_PREFIX } from '../../
 import { readSettings } from '../../../core/config/settings.ts';
 import type { Store } from '../../../db/base/store.ts';
 import { openStore } from '../../../db/open-store.ts';
+import { chainNode, errandNode } from '../../../producer/jobs.ts';
 import { backends, createTestEnv } from '../../support/store.ts';
 
 const HOUR = 3_600_000;
@@ -80,6 +81,24 @@ describe.each([...backends, 'guest' as const])('queues: %s', (kind) => {
     work(queues, 'write', (job) => order.push(job.id));
     await reach(queues, jobs[0]!, 'completed');
     expect(order).toEqual(['p1', 'p50', 'p2097151']);
+  });
+
+  it("runs one build's evidence before the checks that others ask for later", async () => {
+    const queues = fresh();
+    const flow = (id: string): any => ({ id, epoch: 1, title: id });
+    const check = (id: string) =>
+      chainNode(
+        flow(id),
+        { key: 1, taskId: '1', name: id },
+        { attempt: 1, round: 0, stages: ['validate'] },
+        0,
+      );
+    const jobs = [check('earlier'), errandNode(flow('finished'), 'evidence'), check('later')];
+    for (const job of jobs) await queues.add([job]);
+    const order: unknown[] = [];
+    work(queues, 'validate', (job) => order.push(job.data.buildId));
+    for (const job of jobs) await reach(queues, job, 'completed');
+    expect(order).toEqual(['earlier', 'finished', 'later']);
   });
 
   it('lets an active parent add children and wait, and releases it when one fails', async () => {

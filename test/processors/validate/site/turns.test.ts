@@ -73,6 +73,19 @@ test('a run for evidence keeps no check waiting, and a cancelled check leaves th
   expect(pod.started).toEqual(['evidence', 'check']);
 });
 
+test('a run for evidence lets eight later checks go first, and no more, on a pod that is always full', async () => {
+  const pod = openPod();
+  const first = await pod.take('first');
+  const names = [...'0123456789'];
+  const turns = [
+    pod.take('evidence', { ...CHECK, isSpare: true }),
+    ...names.map((name) => pod.take(name)),
+  ].map(async (turn) => (await turn).end());
+  first.end();
+  await Promise.all(turns);
+  expect(pod.started).toEqual(['first', ...'01234567', 'evidence', ...'89']);
+});
+
 test('a time limit follows the baseline, and the checks that run beside', () => {
   const baseline: any = [
     { command: 'slow', exitCode: 0, durationMs: 100_000 },
