@@ -56,6 +56,7 @@ export async function bundleCli(dist) {
     metafile: true,
     plugins: [{ name: 'source', setup: adaptSource }],
   });
+  refuseLostExports(metafile.inputs);
   chmodSync(join(outdir, 'main.js'), 0o755);
   writeFileSync(join(outdir, 'LICENSES.txt'), listLicenses(Object.keys(metafile.inputs)));
   for (const folder of SOURCE.filter((entry) => !entry.endsWith('.ts'))) {
@@ -93,6 +94,17 @@ function adaptSource({ onLoad }) {
       .replaceAll('import.meta.url', ownUrl);
     return { loader: 'ts', contents };
   });
+}
+
+/** In a chunk of its own, a CommonJS library has only a default export, though Node and the types give it names. */
+function refuseLostExports(inputs) {
+  for (const [file, { imports }] of Object.entries(inputs)) {
+    const lost = imports.find(
+      ({ kind, path }) => kind === 'dynamic-import' && inputs[path]?.format === 'cjs',
+    );
+    if (lost)
+      throw new Error(`${file}: import('${lost.original}') loses its names when inlined. Use createRequire.`);
+  }
 }
 
 function listLicenses(inputs) {

@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import type { Node } from '@vscode/tree-sitter-wasm';
 import type { ParseError } from 'jsonc-parser';
 import { lineAt, oneLine, truncate } from '../../core/base/text.ts';
@@ -77,10 +78,10 @@ async function findJsonLinesErrors(text: string): Promise<SyntaxProblem[]> {
     .slice(0, MAX_PROBLEMS);
 }
 
-async function findYamlErrors(text: string): Promise<SyntaxProblem[]> {
+function findYamlErrors(text: string): SyntaxProblem[] {
   // A Helm or Jinja template is not YAML until it is rendered.
   if (/(?<!\$)\{\{|\{%/.test(text)) return [];
-  const { parseAllDocuments } = await import('yaml');
+  const { parseAllDocuments }: typeof import('yaml') = createRequire(import.meta.url)('yaml');
   return parseAllDocuments(text, { prettyErrors: false, logLevel: 'silent' })
     .flatMap(({ errors }) => errors)
     .slice(0, MAX_PROBLEMS)

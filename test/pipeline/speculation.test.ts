@@ -59,6 +59,19 @@ test("a dependent's prompt and shell see the unlanded code, and its summary", as
   expect((await ended(id)).status).toBe('completed');
 });
 
+test('tasks that declare the same file follow each other on the train', async () => {
+  const checks = await holdChecks({ speculate: true });
+  const { submit, ended } = await startPipeline({
+    script: (request) =>
+      writes(request, { 'same.md': request.taskId, [`${'ab'[Number(request.taskId) - 1]}.txt`]: '' }),
+  });
+  const same = { file: 'same.md', action: 'UPDATE' };
+  const id = await submit(await createRepo({ ...checks.files, 'same.md': '' }), specOf([same, same]));
+  for (const name of ['ab', 'a']) await checks.pass(name);
+  const result = await ended(id);
+  expect([result.status, attemptsOf(result)]).toEqual(['completed', [1, 1]]);
+});
+
 test('the dependents of an escalated task are blocked, and a retry lands the changes that they had', async () => {
   const { checks, id, ended, store } = await start((request: any) =>
     request.attempt === 2 ? calls(finish('blocked', 'Which letter?')) : lettered(request),

@@ -217,3 +217,14 @@ test.runIf(backends.includes('servers'))(
     ]);
   },
 );
+
+test('the bundled CLI has the parser for each kind of file that the model writes', async () => {
+  const files = { 'a.md': '# A\n', 'a.yml': 'a: 1\n', 'a.json': '{}\n', 'a.py': 'a = 1\n' };
+  const { repo, cli } = await setUp(`---\nid: parsers\n---\n${specOf([{}])}`, (request: any) =>
+    writes(request, files),
+  );
+  const { exitCode, stdout } = await cli('run', 'plan.md', '-n', '--json');
+  expect(exitCode).toBe(0);
+  const changed = await repo.git('diff', '--name-only', 'main', JSON.parse(stdout).branch);
+  expect(changed.split('\n')).toEqual(Object.keys(files).sort());
+});
