@@ -11,5 +11,5 @@ export function findProgram(name: string, env: Environment): string | undefined 
 function isProgram(path: string): boolean {
   if (!existsSync(path)) return false;
   const stats = statSync(path);
-  return stats?.isFile() && (stats.mode & 0o111) !== 0;
+  return stats.isFile() && (stats.mode & 0o111) !== 0;
 }

@@ -38,7 +38,7 @@ export interface Settings {
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
 
 export function readSettings(env: Environment): Settings {
-  const read = (name: string) => env[name]?.trim() || null;
+  const read = (name: string) => readVariable(env, name);
   const xdg = read('XDG_STATE_HOME');
   const stateFolder = xdg && isAbsolute(xdg) ? xdg : join(read('HOME') ?? homedir(), '.local', 'state');
   const proxies = readProxies((name) => read(name.toLowerCase()) ?? read(name) ?? '');
@@ -52,7 +52,7 @@ export function readSettings(env: Environment): Settings {
     model: { ...readModelSettings(read), proxies, secrets },
     token: read('SPECMILL_TOKEN'),
     logLevel: readLogLevel(read('SPECMILL_LOG_LEVEL')),
-    github: { token: read('GITHUB_TOKEN'), apiUrl: read('GITHUB_API_URL'), proxies },
+    github: { token: readGitHubToken(env), apiUrl: read('GITHUB_API_URL'), proxies },
     linear: { apiKey: read('LINEAR_API_KEY'), apiUrl: read('LINEAR_API_URL'), proxies },
     webhook: {
       url: readWebhookUrl(read('SPECMILL_WEBHOOK_URL')),
@@ -61,6 +61,16 @@ export function readSettings(env: Environment): Settings {
     },
     env,
   };
+}
+
+/** Git needs it too, in places that must work while another setting is wrong. */
+export function readGitHubToken(env: Environment): string | null {
+  return readVariable(env, 'GITHUB_TOKEN');
+}
+
+/** A secret that was pasted or read from a file often ends in a line feed. */
+function readVariable(env: Environment, name: string): string | null {
+  return env[name]?.trim() || null;
 }
 
 /** As curl reads them: a proxy with no scheme speaks plain HTTP. */

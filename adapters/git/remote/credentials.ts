@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { Refusal } from '../../../core/base/errors.ts';
+import { readGitHubToken } from '../../../core/config/settings.ts';
 import type { EnvironmentOptions } from '../base/environment.ts';
 
 interface Credentials {
@@ -40,7 +41,7 @@ export function loginsFor(url: string): EnvironmentOptions[] {
   if (!HTTP.test(url)) return [{}];
   const site = new URL(url).origin;
   const given = remembered.get(url);
-  const token = site === 'https://github.com' ? process.env.GITHUB_TOKEN : undefined;
+  const token = site === 'https://github.com' ? readGitHubToken(process.env) : null;
   const known = [
     ...(given ? [given] : []),
     ...(token ? [{ username: 'x-access-token', password: token }] : []),
@@ -58,7 +59,7 @@ export function loginsFor(url: string): EnvironmentOptions[] {
 /** Takes secrets out of what git or a server said about a URL. */
 export function hideCredentials(text: string, url: string): string {
   const given = remembered.get(url);
-  const secrets = [given?.password || given?.username, process.env.GITHUB_TOKEN];
+  const secrets = [given?.password || given?.username, readGitHubToken(process.env)];
   return secrets.reduce<string>(
     (hidden, secret) => (secret ? hidden.replaceAll(secret, '***') : hidden),
     text.replace(/(https?:\/\/)[^\s/]*@/gi, '$1'),

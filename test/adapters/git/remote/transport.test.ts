@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { expect, test, vi } from 'vitest';
 import { git } from '../../../../adapters/git/base/run.ts';
 import { locateRepository, resolveBase } from '../../../../adapters/git/checkout/repository.ts';
-import { loginsFor } from '../../../../adapters/git/remote/credentials.ts';
+import { hideCredentials, loginsFor } from '../../../../adapters/git/remote/credentials.ts';
 import { explainFailure, listRemote } from '../../../../adapters/git/remote/transport.ts';
 import { BuildStop, Unavailable } from '../../../../core/base/errors.ts';
 import { createRepo } from '../../../support/repo.ts';
@@ -89,6 +89,16 @@ test('git gets no model key and no ext transport, and only github.com gets its t
   expect(
     ['https://github.com/a/b', 'http://github.com/a/b', 'https://github.com.example/a/b'].map(offered),
   ).toEqual([true, false, false]);
+});
+
+test('git reads the GitHub token as the settings do, without the space around it', () => {
+  const url = 'https://github.com/a/b';
+  setEnv({ GITHUB_TOKEN: ' dummy-token\n' });
+  expect(loginsFor(url)[0]!.env!.LOGIN_SECRET).toBe('dummy-token');
+  expect(hideCredentials('Bad "dummy-token".', url)).toBe('Bad "***".');
+  setEnv({ GITHUB_TOKEN: ' ' });
+  expect(loginsFor(url)).toEqual([{}]);
+  expect(hideCredentials('No access.', url)).toBe('No access.');
 });
 
 test("ssh gives up on a silent origin, unless the command is the user's own", async () => {
