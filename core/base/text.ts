@@ -52,9 +52,9 @@ export function fenceFor(text: string, shortest = 3): string {
 }
 
 /** "Task 3", "Tasks 3 and 5", "Tasks 1, 2, 3, 4, 5, 6, 7, 8 and 40 more". */
-export function nameTasks(ids: readonly string[]): string {
+export function nameTasks(ids: readonly string[], most = 9): string {
   if (ids.length === 1) return `Task ${ids[0]}`;
-  const shown = ids.length > 9 ? [...ids.slice(0, 8), `${ids.length - 8} more`] : ids;
+  const shown = ids.length > most ? [...ids.slice(0, most - 1), `${ids.length - most + 1} more`] : ids;
   return `Tasks ${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
 }
 

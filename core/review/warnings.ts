@@ -14,11 +14,11 @@ interface Wanting {
   unreviewed: string | null;
 }
 
-/** Tasks that did the same share one sentence. */
+/** Tasks that did the same share one sentence. It names them all, since their results do not say so. */
 export function foldWarnings(warnings: readonly Warning[]): string[] {
   return [...groupBy(warnings, ({ message }) => message)].map(([message, group]) => {
     const ids = group.flatMap(({ taskId }) => taskId ?? []);
-    return ids.length > 0 ? `${oneLine(nameTasks(ids))} ${message}` : message;
+    return ids.length > 0 ? `${oneLine(nameTasks(ids, ids.length))} ${message}` : message;
   });
 }
 
