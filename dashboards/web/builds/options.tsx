@@ -81,6 +81,7 @@ export function toRequest(form: Form): Partial<Record<Name, unknown>> {
 
 /** A message names an option as a flag or a request does, so its place in the form is given instead. */
 export function describeFault({ message, option }: Fault): string {
-  const field = [...FIELDS, ...SWITCHES].find(({ name }) => name === option);
-  return field ? `“${field.label}”, under Options: ${inPageWords(message)}` : message;
+  const field = [REPOSITORY, ...FIELDS, ...SWITCHES].find(({ name }) => name === option);
+  if (!field) return message;
+  return `“${field.label}”${field === REPOSITORY ? '' : ', under Options'}: ${inPageWords(message)}`;
 }

@@ -11,8 +11,10 @@ const REWORDINGS: [string | RegExp, string][] = [
   ['Answer with `specmill retry --hint`.', 'Answer in the box below.'],
   [/ `specmill status[^`]*` lists [^.]*\./g, ''],
   ['add -c to `specmill run` to go on with the build that made it', 'resume the build that made it'],
-  ['name with --branch', 'name'],
+  [/(?<=hoose another(?: name)?) with --branch/g, ''],
   ['left out by --only', 'not among the chosen tasks'],
+  // A form points at one field at a time.
+  [/\nbody\.\w+: .*/g, ''],
   [/^(--only|body\.\w+): /g, ''],
   [/^--only\b/g, 'It'],
   [/^--pr needs/g, 'A pull request needs'],

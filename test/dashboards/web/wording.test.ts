@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { noSuchBuild } from '../../../core/base/errors.ts';
 import { escalationOf } from '../../../core/builds/escalation.ts';
 import { describeWaiting } from '../../../core/builds/waiting.ts';
+import { describeFault } from '../../../dashboards/web/builds/options.tsx';
 import { inPageWords } from '../../../dashboards/web/common/wording.ts';
 import { branchIsBusy } from '../../../producer/submit.ts';
 import { createRepo } from '../../support/repo.ts';
@@ -29,6 +30,7 @@ test('a remedy that a page has a control for is not worded for a terminal', asyn
     describeWaiting(orphaned).holdUps[0]!.reason,
     escalationOf('', [{ attempt: 1, failure: { cause: 'blocked' } as any }]).advice,
     await refusal({ branch: 'main/sub' }),
+    await refusal({ branch: 'a b' }),
     await refusal({ only: '7' }),
     await refusal({ pr: true }),
     await refusal({ includeWip: true, base: 'HEAD' }),
@@ -37,6 +39,18 @@ test('a remedy that a page has a control for is not worded for a terminal', asyn
     expect(message).toMatch(TERMINAL);
     expect(inPageWords(message)).not.toMatch(TERMINAL);
   }
+});
+
+test('the form names the field to change by its label, and never as a request does', async () => {
+  const { call } = await openSite();
+  const shown = async (options: object) => {
+    const { error, option } = (await call('/api/builds', { spec: SPEC, ...options })).body;
+    return describeFault(Object.assign(new Error(error), { option }));
+  };
+  expect(await shown({})).toMatch(/^“Repository”: .+$/);
+  const twoWrong = await shown({ repo: '.', workers: 0, budget: -1 });
+  expect(twoWrong).toMatch(/^“[^”]+”, under Options: .+$/);
+  expect(twoWrong).not.toContain('body.');
 });
 
 test("the user's own commands stay as they are", () => {
