@@ -80,6 +80,9 @@ test.runIf(backends.includes('servers'))(
 
     const { builds } = await listBuilds(store.db, { limit: 2, offset: 0 });
     expect(builds).toMatchObject([{ overBudget: true }, { overBudget: false }]);
+    expect(builds[1]!.warnings).toContain(
+      'The pull request is not up to date. To try again: specmill resume b',
+    );
     expect(await hasWarningOn(store.db, builds[1]!.buildId, [topicsOf('github').failed])).toBe(true);
   },
 );
