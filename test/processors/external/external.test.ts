@@ -10,6 +10,7 @@ import { claimTask, renewClaim } from '../../../processors/external/claim.ts';
 import { addDiscoveredTask } from '../../../processors/external/discover.ts';
 import { failTask, releaseClaims } from '../../../processors/external/release.ts';
 import { awaitLanding, submitCommit } from '../../../processors/external/submit.ts';
+import { holdChecks } from '../../support/held-checks.ts';
 import { startPipeline } from '../../support/pipeline.ts';
 import { createRepo } from '../../support/repo.ts';
 import { specOf, statusesOf, tasksOn } from '../../support/spec.ts';
@@ -65,6 +66,18 @@ test('ready tasks are claimable whatever -w is, by priority and then by the crit
   await expect(claim('1', 'bob')).rejects.toThrow('ada holds it');
   await expect(claim('9')).rejects.toThrow(NotFound);
   expect((await chooseBuild(db, undefined)).id).toBe(buildId);
+});
+
+test('an agent cannot start on a dependency that is still being checked', async () => {
+  const checks = await holdChecks({ speculate: true });
+  const x = await startExternal(specOf([{}, { needs: [1] }]), { files: checks.files });
+  await x.claim('1');
+  const landing = x.land('1', { 'a.txt': '' });
+  await checks.started('a');
+  await expect(x.claim('2')).rejects.toThrow('Task 1 must land first');
+  await checks.pass('a');
+  await landing;
+  expect((await x.claim('2')).base).toBe((await getBuild(x.db, x.buildId)).headCommit);
 });
 
 test('an agent whose lease was taken over can do nothing, and its work does not land', async () => {
