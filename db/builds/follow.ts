@@ -34,6 +34,7 @@ export async function* followBuild(
     await getBuild(store.db, buildId);
     while (!signal?.aborted) {
       noticed = false;
+      const nextReadAt = performance.now() + BATCH_MS;
       const page = await readPage(store, buildId, seen).catch((error: unknown) => {
         store.lost.throwIfAborted();
         if (error instanceof NotFound) throw error;
@@ -44,11 +45,12 @@ export async function* followBuild(
       if (page && seen < page.lastSeq) continue;
       if (page?.ended) return;
       await new Promise<void>((resolve) => {
-        let timer = setTimeout(resolve, noticed ? BATCH_MS : REREAD_MS);
+        const reread = setTimeout(resolve, REREAD_MS);
         onNotice = () => {
-          clearTimeout(timer);
-          timer = setTimeout(resolve, BATCH_MS);
+          clearTimeout(reread);
+          setTimeout(resolve, Math.max(0, nextReadAt - performance.now()));
         };
+        if (noticed) onNotice();
       });
       onNotice = () => {};
     }

@@ -71,7 +71,7 @@ export function openTurns(meters: Meters) {
       }
       const { pod, commands } = await meters.cpu(pids);
       // A new command's load shows only in the next look, so their number at most doubles.
-      limit = pod >= FULL && commands >= IDLE_CORES ? 0 : 2 * pids.length;
+      limit = pod >= FULL && commands >= IDLE_CORES ? 0 : Math.max(limit, 2 * pids.length);
       admit();
       if (waiting.size === 0) await rest();
     }
