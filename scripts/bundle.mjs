@@ -8,19 +8,11 @@ const ROOT = fileURLToPath(new URL('..', import.meta.url));
 
 const readJson = (name) => JSON.parse(readFileSync(join(ROOT, name), 'utf8'));
 
-/** Libraries that a build needs, none of which reads a file of its own. The rest load from node_modules. */
+/** Libraries that every build starts with, none of which reads a file of its own. The rest load from node_modules. */
 const INLINED = [
-  ...['@anthropic-ai/sdk', '@pydantic/genai-prices', 'bullmq', 'commander', 'diff', 'drizzle-orm', 'execa'],
-  ...[
-    'fast-xml-parser',
-    'fastest-levenshtein',
-    'ioredis',
-    'log-update',
-    'lru-cache',
-    'markdown-it',
-    'picomatch',
-  ],
-  ...['pino', 'postgres', 'semver', 'smol-toml', 'yaml', 'zod'],
+  ...['@anthropic-ai/sdk', 'bullmq', 'commander', 'diff', 'drizzle-orm', 'execa', 'fastest-levenshtein'],
+  ...['ioredis', 'log-update', 'lru-cache', 'markdown-it', 'picomatch', 'pino', 'postgres', 'semver'],
+  ...['smol-toml', 'zod'],
 ];
 
 /** What those libraries load only if it is installed. */

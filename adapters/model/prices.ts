@@ -1,4 +1,4 @@
-import { calcPrice, findProvider } from '@pydantic/genai-prices';
+import { createRequire } from 'node:module';
 import { Refusal } from '../../core/base/errors.ts';
 import type { Usage } from '../../core/builds/build.ts';
 import { CONFIG_FILE, type Config } from '../../core/config/config.ts';
@@ -29,6 +29,10 @@ export function priceUsage(
   const override = Object.hasOwn(prices, model) ? prices[model] : undefined;
   if (override) return costAt(override, usage);
 
+  // Its list is a megabyte, which a build's first call need not wait for.
+  const { calcPrice, findProvider }: typeof import('@pydantic/genai-prices') = createRequire(import.meta.url)(
+    '@pydantic/genai-prices',
+  );
   const tokens = {
     // The library counts cached tokens as part of the input. The API counts them apart.
     input_tokens: promptTokens(usage),

@@ -1,4 +1,5 @@
-import { XMLParser } from 'fast-xml-parser';
+import { createRequire } from 'node:module';
+import type { X2jOptions } from 'fast-xml-parser';
 import * as z from 'zod';
 import type { TestResult } from './report.ts';
 
@@ -38,7 +39,7 @@ const suiteSchema: z.ZodType<Suite> = z.lazy(() =>
   }),
 );
 
-const parser = new XMLParser({
+const XML_OPTIONS: X2jOptions = {
   ignoreAttributes: false,
   attributeNamePrefix: '@',
   parseTagValue: false,
@@ -46,13 +47,14 @@ const parser = new XMLParser({
   processEntities: { maxTotalExpansions: Number.POSITIVE_INFINITY },
   stopNodes: ['*.system-out', '*.system-err'],
   isArray: (_name, _path, _isLeaf, isAttribute) => !isAttribute,
-});
+};
 
 /** A report's tests, or null if it is not one. `locate` finds the file that a path or a class stands for. */
 export function readJunit(xml: string, locate: (name: string) => string | null): TestResult[] | null {
+  const { XMLParser }: typeof import('fast-xml-parser') = createRequire(import.meta.url)('fast-xml-parser');
   let top: Suite;
   try {
-    top = suiteSchema.parse(parser.parse(xml, true));
+    top = suiteSchema.parse(new XMLParser(XML_OPTIONS).parse(xml, true));
   } catch {
     return null;
   }

@@ -1,6 +1,6 @@
+import { createRequire } from 'node:module';
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import { parse } from 'yaml';
 import * as z from 'zod';
 import { listScriptChecks, type ScriptCheck } from './node-scripts.ts';
 import { dependenciesOf, type PackageJson, parsePackage } from './package-json.ts';
@@ -93,8 +93,11 @@ function matchMembers(folder: Folder): (path: string) => boolean {
 }
 
 function readPnpmMembers(folder: Folder): string[] {
+  const text = folder.read('pnpm-workspace.yaml');
+  if (text === '') return [];
+  const { parse }: typeof import('yaml') = createRequire(import.meta.url)('yaml');
   try {
-    const workspace: unknown = parse(folder.read('pnpm-workspace.yaml'), { logLevel: 'error' });
+    const workspace: unknown = parse(text, { logLevel: 'error' });
     return z.object({ packages: z.array(z.string()) }).parse(workspace).packages;
   } catch {
     return [];
