@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { calls, create, httpError, says, view, writes } from '../stand-ins/model/replies.ts';
+import { calls, create, httpError, says, stoppedBy, view, writes } from '../stand-ins/model/replies.ts';
 import { toolResults } from '../stand-ins/model/request.ts';
 import { approves, vetoes } from '../stand-ins/model/verdicts.ts';
 import { startPipeline } from '../support/pipeline.ts';
@@ -130,6 +130,18 @@ test('a budget with no room for the review lands the task without one', async ()
   expect(result).toMatchObject({ status: 'completed', results: [{ review: null }] });
   expect(result.warnings).toEqual([expect.stringMatching(/without a review\. The budget of \$2\.00/)]);
   expect(model.reviews).toEqual([]);
+});
+
+test("a verdict that a budget cut takes none of the review's retries", async () => {
+  const answers = [stoppedBy(says('It is'), 'max_tokens'), httpError(500), approves()];
+  const { build, model } = await startPipeline({ script: numbered, review: () => answers.shift()! });
+  const prices = { dear: { input: 0, output: 100 } };
+  const repo = await repoWith({ review: { model: 'dear' }, prices, retry: QUICK, check: 'true' });
+
+  const result = await build(repo, specOf([{ file: '1.txt' }]), { budget: 10 });
+
+  expect(result).toMatchObject({ warnings: [], results: [{ review: 'passed' }] });
+  expect(model.reviews.map(({ body }) => body.max_tokens < 64_000)).toEqual([true, false, false]);
 });
 
 test('a build that can no longer call the model lands the change that was sent back', async () => {

@@ -11,7 +11,15 @@ import { takeRequestSlot } from '../../../../db/model/throttles.ts';
 import { reservations } from '../../../../db/schema/model.ts';
 import { askModel } from '../../../../processors/generate/ask.ts';
 import { askModelDirectly } from '../../../../processors/generate/ask-directly.ts';
-import { delayed, httpError, resets, says, withUsage, writes } from '../../../stand-ins/model/replies.ts';
+import {
+  delayed,
+  httpError,
+  resets,
+  says,
+  stoppedBy,
+  withUsage,
+  writes,
+} from '../../../stand-ins/model/replies.ts';
 import { type ModelRequest, startModel } from '../../../stand-ins/model/server.ts';
 import { obeyingWaits, useGeneration } from '../../../support/generation.ts';
 import { backends } from '../../../support/store.ts';
@@ -180,6 +188,19 @@ describe.each(backends)('%s', (backend) => {
       failure: { class: 'permanent' },
     });
     expect(build.model.requests).toHaveLength(5);
+  });
+
+  test("an answer that a budget cut takes none of a question's retries", async () => {
+    const script = [stoppedBy(says('{"cou'), 'max_tokens'), httpError(500), says('{"count": 2}')];
+    const build = await startBuild(() => script.shift()!, {
+      model: 'm',
+      prices: { m: { input: 0, output: 100 } },
+      budgetUsd: 10,
+      retry: { baseDelaySeconds: 0, maxRetries: 1 },
+    });
+    const run = await (await build.addTask()).makeRun();
+    expect(await obeyingWaits(() => askModel(run, QUESTION))).toMatchObject({ value: { count: 2 } });
+    expect(build.model.requests.map(({ body }) => body.max_tokens < 64_000)).toEqual([true, false, false]);
   });
 });
 
