@@ -33,9 +33,9 @@ export interface Assignment {
   failures: Failure[];
   /** From the person who asked for another try. */
   hint: string | null;
-  /** The project's checks that are enforced. */
+  /** The project's checks that can fail this task. */
   projectChecks: string[];
-  /** The files of tests that failed before the build, and still do. */
+  /** The files whose tests, types or lint failed before the build, and still do. */
   excused: string[];
   /** Project checks that are red and must pass before the build ends. */
   owed: { command: string; output: string }[];

@@ -1,7 +1,7 @@
 // What the model and the user are told of failures.
 import type { Failure } from '../base/failure.ts';
 import { bullets, headAndTail, plural, truncate } from '../base/text.ts';
-import { type CheckFailure, isWhole, nameFailure } from './failures.ts';
+import { type CheckFailure, isAmong, isWhole, nameFailure } from './failures.ts';
 import { findEntry, type Ledger, listStanding } from './ledger.ts';
 import { describeVerdicts, failuresOf, type Verdict } from './verdict.ts';
 
@@ -79,10 +79,13 @@ function detail({ verdict, failures }: Blamed): string {
   const named = failures.filter((failure) => !isWhole(failure));
   if (named.length === 0) return describeVerdicts([verdict]);
   const others = failuresOf(verdict).length - failures.length;
+  const alike = listAlike(named, failuresOf(verdict));
   const needsOutput =
     others === 0 || failures.some(({ kind, message }) => kind === 'check' || (kind === 'test' && !message));
   return [
     `${plural(named.length, 'failure')} to mend in \`${verdict.command}\`:\n${listByName(named)}`,
+    alike.length > 0 &&
+      `The new one may instead be among these, which are much the same:\n${listByName(alike)}`,
     others > 0 &&
       `Its ${plural(others, 'other failure')} came before this task. Leave ${others === 1 ? 'it' : 'them'}.`,
     needsOutput &&
@@ -90,4 +93,12 @@ function detail({ verdict, failures }: Blamed): string {
   ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+/** Failures that share a key are only counted, so the last is blamed whichever is new. These are the others. */
+function listAlike(blamed: readonly CheckFailure[], all: readonly CheckFailure[]): CheckFailure[] {
+  const asFirst = (failure: CheckFailure) => ({ ...failure, nth: 1 });
+  const sharesKey = isAmong(blamed.map(asFirst));
+  const shown = new Set(blamed.map(nameFailure));
+  return all.filter((failure) => sharesKey(asFirst(failure)) && !shown.has(nameFailure(failure)));
 }

@@ -26,8 +26,21 @@ const MAX_ITEMISED = 5000;
 const MAX_MESSAGES = 50;
 const MAX_MESSAGE_LENGTH = 1500;
 
+/** In quotes, a type that is written out member by member. tsc may follow it with the members that are missing. */
+const SPELLED_OUT_TYPE = / (['"`])(?:(?!\1).)*?(?:\{| \| ).*?(?:\1(?=[ .,;:]|\??$)|$)/g;
+const MISSING_MEMBERS = /(missing the following properties from type .*): [^:]*$/;
+const NUMBER = /\b\d+\b/g;
+
 export function keyOf({ kind, file, title, nth = 1 }: CheckFailure): string {
-  return JSON.stringify([kind, file, title, nth]);
+  return JSON.stringify([kind, file, kind === 'test' ? title : withoutWhatVaries(title), nth]);
+}
+
+/**
+ * An old diagnostic reads differently once a type in it gains a member, or a file that was too long loses a
+ * line. And tsc's order of members varies between runs on the same code.
+ */
+function withoutWhatVaries(title: string): string {
+  return title.replace(MISSING_MEMBERS, '$1').replace(SPELLED_OUT_TYPE, ' …').replace(NUMBER, '#');
 }
 
 /** Tells whether a failure is one of these. */

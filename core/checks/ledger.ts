@@ -104,6 +104,17 @@ export function listStanding(ledger: Ledger | null, standing: Standing): KnownFa
   );
 }
 
+/** Those of tests come first. */
+export function listExcusedFiles(ledger: Ledger | null): string[] {
+  const named = listStanding(ledger, 'excused').filter((failure) => !isWhole(failure));
+  return [...new Set([...named.filter(({ kind }) => kind === 'test'), ...named].map(({ file }) => file))];
+}
+
+/** False for a check that already fails as a whole, and names nothing. */
+export function canBlame({ failures }: LedgerEntry): boolean {
+  return failures.length === 0 || !failures.every(isWhole);
+}
+
 /** What has flaked that this check may show. Any check may run another's tests. */
 export function listFlaky(ledger: Ledger | null, command: string): CheckFailure[] {
   return (ledger ?? []).flatMap((entry) =>

@@ -2,8 +2,7 @@ import { and, desc, eq, isNotNull, lt, ne, or, sql } from 'drizzle-orm';
 import type { Assignment } from '../../core/builds/assignment.ts';
 import { policyOf } from '../../core/builds/policy.ts';
 import { listOwed } from '../../core/checks/decision-text.ts';
-import { isWhole } from '../../core/checks/failures.ts';
-import { listStanding } from '../../core/checks/ledger.ts';
+import { canBlame, listExcusedFiles } from '../../core/checks/ledger.ts';
 import { param, prepared } from '../base/prepared.ts';
 import type { Db } from '../base/store.ts';
 import type { SpecRow } from '../builds/builds.ts';
@@ -50,15 +49,8 @@ export async function readAssignment(
       mustChange,
     failures: failures.map(({ failure }) => failure).filter((failure) => failure.class !== 'transient'),
     hint: task.hint,
-    projectChecks:
-      build.ledger?.filter(({ failures }) => !failures.some(isWhole)).map(({ command }) => command) ??
-      build.config.check ??
-      [],
-    excused: [
-      ...new Set(
-        listStanding(build.ledger, 'excused').flatMap(({ kind, file }) => (kind === 'test' ? file : [])),
-      ),
-    ].slice(0, MAX_EXCUSED),
+    projectChecks: build.ledger?.filter(canBlame).map(({ command }) => command) ?? build.config.check ?? [],
+    excused: listExcusedFiles(build.ledger).slice(0, MAX_EXCUSED),
     owed: listOwed(build.ledger),
   };
 }

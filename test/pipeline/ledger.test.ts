@@ -41,6 +41,24 @@ test('beside an old red test and a flake on the base, a task is blamed for the t
   expect(formatSummary(result, [])).toContain('Tests: 2 passed, 1 failing before the build, 1 flaky');
 });
 
+test('a task that adds a field to a type is not blamed for an old error that spells the type out', async () => {
+  const tsc = join(process.cwd(), 'node_modules/.bin/tsc');
+  const repo = await createRepo({
+    'specmill.config.json': JSON.stringify({ check: tsc, sandbox: { mode: 'off' } }),
+    'tsconfig.json': '{"compilerOptions": {"noEmit": true, "types": []}}',
+    'shop.ts': 'export const shop = { name: "a" };\n',
+    'old.ts': 'import { shop } from "./shop";\nshop.owner;\n',
+  });
+  const { build } = await startPipeline({
+    script: (request) => writes(request, { 'shop.ts': 'export const shop = { open: true, name: "a" };\n' }),
+  });
+
+  const result = await build(repo, specOf([{ file: 'shop.ts' }]));
+
+  expect(result).toMatchObject({ status: 'completed', results: [{ attempts: 1 }] });
+  expect(result.warnings).toContainEqual(expect.stringContaining(`on type '{ name: string; }'`));
+});
+
 test('a right change lands through a flake, which is shown as a doubt', async () => {
   const claim = `!lib.two || ${await flakesOnce('lib.two')}`;
   const repo = await project(

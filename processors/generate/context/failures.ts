@@ -39,7 +39,7 @@ export function describeFailures(
 }
 
 export function describeOwed({ owed, excused }: Assignment): Section[] {
-  const text = `Some tests in these files failed before the build. They blame no task that does not name them:\n${bullets(excused)}`;
+  const text = `Some tests, types or lint rules in these files failed before the build. Those failures blame no task that does not name them:\n${bullets(excused)}`;
   const sections = owed.map(({ command, output }) => ({
     tag: 'failing_check',
     attributes: { command },
