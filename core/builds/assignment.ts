@@ -20,7 +20,7 @@ export interface Assignment {
   /** What the attempt builds on: the branch's tip, or a dependency's candidate. */
   commit: string;
   /** What the task's dependencies landed, and theirs, nearest first. A direct one is at distance 1. */
-  landed: { id: string; title: string; distance: number; paths: string[]; summary: string }[];
+  landed: (Account & { id: string; title: string; distance: number; paths: string[] })[];
   /** Tasks that are not done, and that the build will not do. */
   leftOut: { id: string; title: string; reason: string }[];
   /** The last edits of an earlier attempt, relative to the commit that it started from. */

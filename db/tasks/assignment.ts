@@ -66,6 +66,7 @@ const selectLanded = prepared((db) =>
       distance: sql<number>`needed.distance`,
       paths: candidates.paths,
       summary: attempts.summary,
+      caveats: attempts.caveats,
     })
     .from(tasks)
     .innerJoin(

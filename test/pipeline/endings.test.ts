@@ -50,9 +50,26 @@ test('an attempt ends as done, with no change or with a question, and never by w
     { attempts: 1, error: expect.stringContaining('Which colour?') },
   ]);
   expect([askedOf(1).length, await show('a.js')]).toEqual([1, 'one();\n'.repeat(30)]);
-  expect(askedOf(3)[0]!.text).toMatch(/Task 1 did it\.[\s\S]*Made b\./);
+  expect(askedOf(3)[0]!.text).toMatch(
+    /Task 1 did it\.[\s\S]*Made b\.[\s\S]*caveats:\n- It is only a letter\./,
+  );
   expect(toolResults(askedOf(7)[1]!)[0]!.text).toContain('c.txt');
   expect(formatSummary(result, [])).toMatch(/It is only a letter\.[\s\S]*Which colour\?/);
+});
+
+test('a repair is shown what was said of the edits, so that no caveat is lost unseen', async () => {
+  const { build, model } = await startPipeline({
+    script: ({ attempt }) =>
+      attempt === 1
+        ? calls(create('a.txt', 'a\n'), finish('done', 'Made a.', ['Untried on Windows.']))
+        : calls(create('b.txt', 'b\n'), finish('done', 'Added b.')),
+  });
+  const result = await build(await createRepo({ 'README.md': 'hi\n' }), specOf([{ check: 'test -f b.txt' }]));
+
+  expect(model.requests.at(-1)!.text).toContain('Summary: Made a.\nCaveats:\n- Untried on Windows.');
+  expect(result.results).toMatchObject([
+    { summary: 'Made a.\n\nAdded b.', caveats: ['Untried on Windows.'] },
+  ]);
 });
 
 test('a task in a loop is stopped early, or by its own budget, and the rest go on', async () => {

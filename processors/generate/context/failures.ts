@@ -1,8 +1,10 @@
 import { bullets, headAndTail } from '../../../core/base/text.ts';
 import type { Assignment } from '../../../core/builds/assignment.ts';
+import type { Account } from '../../../core/builds/ending.ts';
 import type { Workspace } from '../editor/workspace.ts';
 import { readPrompt } from '../prompts/read-prompt.ts';
 import type { Section } from './section.ts';
+import { list } from './task.ts';
 
 const MAX_OUTPUT_BYTES = 12_000;
 const TROUBLE = /error|fail|exception|panic|traceback|assert|expected|not ok|cannot|undefined|[✗✖×●]/i;
@@ -11,7 +13,7 @@ const LIBRARY_FRAME = /^\s+at .*(node_modules|node:internal)/;
 
 /** Why earlier attempts failed: the last in detail, and the others in a line each. */
 export function describeFailures(
-  { failures }: Assignment,
+  { failures, previousAccount }: Assignment,
   workspace: Workspace,
   maxTokens: number,
 ): Section[] {
@@ -24,6 +26,7 @@ export function describeFailures(
     last.message,
     excerptOutput(last.detail, Math.min(MAX_OUTPUT_BYTES, maxTokens)),
     edited.length > 0 && `Files edited so far:\n${bullets(edited)}`,
+    previousAccount && describeAccount(previousAccount),
     failures.length > 1 &&
       `Attempts before that:\n${bullets(failures.slice(0, -1).map(({ message }) => message))}`,
   ];
@@ -36,6 +39,10 @@ export function describeFailures(
       canCut: true,
     })),
   ];
+}
+
+function describeAccount({ summary, caveats }: Account): string {
+  return [readPrompt('repair-account'), `Summary: ${summary}`, list('Caveats', caveats)].join('\n').trimEnd();
 }
 
 export function describeOwed({ owed, excused }: Assignment): Section[] {

@@ -51,10 +51,14 @@ export function list(heading: string, items: string[]): string {
 
 /** Nearest first. A task further back may have done this one's work, to leave the checks green. */
 export function describeLanded({ landed }: Assignment): Section[] {
-  return landed.map(({ id, title, paths, summary }) => ({
+  return landed.map(({ id, title, paths, summary, caveats }) => ({
     tag: 'landed_dependency',
     attributes: { task: id, title },
-    text: [summary, paths.length > 0 ? bullets(paths.slice(0, 50)) : 'It changed no file.']
+    text: [
+      summary,
+      paths.length > 0 ? bullets(paths.slice(0, 50)) : 'It changed no file.',
+      list('Its caveats', caveats),
+    ]
       .filter(Boolean)
       .join('\n'),
     canCut: true,

@@ -43,7 +43,7 @@ test('a symbol or a bare name leads to its file', async () => {
   };
   for (const [title, paths] of Object.entries(cases)) expect(await find(title), title).toEqual(paths);
 
-  const landed = [{ id: '0', title: '', distance: 2, paths: ['src/cli/run.ts'], summary: '' }];
+  const landed = [{ id: '0', title: '', distance: 2, paths: ['src/cli/run.ts'], summary: '', caveats: [] }];
   expect(await find('Update index.ts', { landed })).toEqual(['src/cli/index.ts']);
 });
 

@@ -46,7 +46,9 @@ async function promptsFor(files: Record<string, string> | null) {
 test('a task gets what bears on it and nothing else, after a prefix that all tasks share', async () => {
   const { project, prompt } = await promptsFor(FILES);
   const config = { skills: ['skills/a.md'], roles: { improve: 'OWN_ROLE' } };
-  const landed = [{ id: '0', title: 'Money', distance: 1, paths: ['src/money.ts'], summary: 'SUMMARY' }];
+  const landed = [
+    { id: '0', title: 'Money', distance: 1, paths: ['src/money.ts'], summary: 'SUMMARY', caveats: [] },
+  ];
   const first = await prompt({ task, config, landed, hint: 'HINT' });
   const wanted =
     'SRC_RULE TOTAL SIBLING IMPORTED IMPORTER LANDED SUMMARY ITS_TEST GOTCHA PASSAGE REQUIREMENT CRITERION OWN_ROLE HINT improving';
