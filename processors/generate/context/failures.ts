@@ -46,7 +46,7 @@ function describeAccount({ summary, caveats }: Account): string {
 }
 
 export function describeOwed({ owed, excused }: Assignment): Section[] {
-  const text = `Some tests, types or lint rules in these files failed before the build. Those failures blame no task that does not name them:\n${bullets(excused)}`;
+  const text = `Some tests, types or lint rules in these files failed before the build. Leave those failures, unless your task names them:\n${bullets(excused)}`;
   const sections = owed.map(({ command, output }) => ({
     tag: 'failing_check',
     attributes: { command },
