@@ -186,7 +186,7 @@ describe('a change built on a candidate that flakes lands in one attempt', () =>
     await Promise.all(['a', 'ab'].map(checks.started));
     await Promise.all([checks.killed('ab'), checks.failOnce('a')]);
     async function passAfterAll() {
-      await pipeline.event(id, { type: 'attempt.held' });
+      await Promise.all([pipeline.event(id, { type: 'attempt.held' }), checks.started('a')]);
       checks.passTheRest();
       await checks.pass('a');
       const result = await pipeline.ended(id);
