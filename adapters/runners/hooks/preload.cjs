@@ -1,7 +1,7 @@
 // Loaded into every Node process of a check, down to the test runner and no further.
 const { realpathSync } = require('node:fs');
 const { isMainThread } = require('node:worker_threads');
-const { leave, restoreStubs } = require('./record.cjs');
+const { hasLeft, leave, restoreStubs } = require('./record.cjs');
 
 /** Their tests are not itemised, and a runner that one of those starts must not pass for the project's. */
 const OTHER_RUNNERS = ['ava', 'tap', 'tape', 'uvu', 'jasmine', 'playwright', '@playwright/test', 'cypress'];
@@ -36,4 +36,4 @@ function showAllDiagnostics(argv) {
     argv.splice(3, 0, '--max-diagnostics=60000');
 }
 
-if (isMainThread) hook();
+if (isMainThread && !hasLeft()) hook();

@@ -50,6 +50,9 @@ function leave(env = process.env) {
   }
 }
 
+/** Node 24 passes a `--require` on to its test files as an argument, so a process may load the hooks after that. */
+const hasLeft = () => !process.env.NODE_OPTIONS?.includes(PRELOAD);
+
 /** A stub takes itself off PATH, or a version manager's shim could find it again for ever. */
 function restoreStubs() {
   const { PATH } = process.env;
@@ -58,4 +61,4 @@ function restoreStubs() {
 
 const messageOf = (error) => String(error?.message ?? error ?? '').slice(0, 4000);
 
-module.exports = { leave, messageOf, openRecord, recordRunner, restoreStubs };
+module.exports = { hasLeft, leave, messageOf, openRecord, recordRunner, restoreStubs };
