@@ -27,11 +27,14 @@ test.skipIf(!hasServers)('builds outlast workers that are killed, frozen or told
 );
 
 async function frozenWorker() {
-  const [asked, frozen, awake] = [latch(), latch(), latch()];
+  const [asked, frozen, secondAsked, awake] = [latch(), latch(), latch(), latch()];
   const fleet = await startPipeline({
     pod: false,
     async script(request) {
-      if (request.taskId === '2') await awake.opened;
+      if (request.taskId === '2') {
+        secondAsked.open();
+        await awake.opened;
+      }
       if (fleet.model.requests.length > 1) return writesOwnFile(request, 'fresh\n');
       asked.open();
       await frozen.opened;
@@ -47,6 +50,8 @@ async function frozenWorker() {
   await fleet.addPod();
 
   const landed = await fleet.event(id, { type: 'task.completed' });
+  // Otherwise the worker that wakes may take Task 2 before it hears the signal, and hand it back mid-call.
+  await secondAsked.opened;
   worker.kill('SIGCONT');
   worker.kill('SIGTERM');
   expect((await worker.ended).exitCode).toBe(0);
