@@ -1,7 +1,7 @@
 // What the model and the user are told of failures.
 import type { Failure } from '../base/failure.ts';
 import { bullets, headAndTail, plural, truncate } from '../base/text.ts';
-import { type CheckFailure, isAmong, isWhole, nameFailure } from './failures.ts';
+import { type CheckFailure, formOf, isAmong, isWhole, nameFailure } from './failures.ts';
 import { findEntry, type Ledger, listStanding } from './ledger.ts';
 import { describeVerdicts, failuresOf, type Verdict } from './verdict.ts';
 
@@ -31,12 +31,17 @@ export function nameSome(failures: readonly CheckFailure[]): string {
   return names.join(', ') + (failures.length > MAX_NAMED ? ` and ${failures.length - MAX_NAMED} more` : '');
 }
 
-/** Each by name, with its message. */
+/** Each by name, with its line or its message. */
 function listByName(failures: readonly CheckFailure[]): string {
   const lines = failures
     .slice(0, MAX_LISTED)
     .map((failure) =>
-      [nameFailure(failure), failure.message?.replace(/^/gm, '    ')].filter(Boolean).join('\n'),
+      [
+        nameFailure(failure) + (failure.line ? ` (line ${failure.line})` : ''),
+        failure.message?.replace(/^/gm, '    '),
+      ]
+        .filter(Boolean)
+        .join('\n'),
     );
   return bullets([...lines, failures.length > MAX_LISTED && `and ${failures.length - MAX_LISTED} more`]);
 }
@@ -78,8 +83,8 @@ export function summarise({ verdict, failures }: Blamed): string {
 function detail({ verdict, failures }: Blamed): string {
   const named = failures.filter((failure) => !isWhole(failure));
   if (named.length === 0) return describeVerdicts([verdict]);
-  const others = failuresOf(verdict).length - failures.length;
   const alike = listAlike(named, failuresOf(verdict));
+  const others = failuresOf(verdict).length - failures.length - alike.length;
   const needsOutput =
     others === 0 || failures.some(({ kind, message }) => kind === 'check' || (kind === 'test' && !message));
   return [
@@ -95,10 +100,8 @@ function detail({ verdict, failures }: Blamed): string {
     .join('\n\n');
 }
 
-/** Failures that share a key are only counted, so the last is blamed whichever is new. These are the others. */
+/** Where failures of one form cannot be told apart, the last is blamed whichever is new. These are the others. */
 function listAlike(blamed: readonly CheckFailure[], all: readonly CheckFailure[]): CheckFailure[] {
-  const asFirst = (failure: CheckFailure) => ({ ...failure, nth: 1 });
-  const sharesKey = isAmong(blamed.map(asFirst));
-  const shown = new Set(blamed.map(nameFailure));
-  return all.filter((failure) => sharesKey(asFirst(failure)) && !shown.has(nameFailure(failure)));
+  const [isBlamed, forms] = [isAmong(blamed), new Set(blamed.map(formOf))];
+  return all.filter((failure) => forms.has(formOf(failure)) && !isBlamed(failure));
 }

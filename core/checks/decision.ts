@@ -2,7 +2,7 @@
 
 import type { Failure } from '../base/failure.ts';
 import { type Blamed, describeBlame, whyUnverified } from './decision-text.ts';
-import { type CheckFailure, isAmong, isWhole, liesIn, mayHaveStopped } from './failures.ts';
+import { type CheckFailure, isAmong, isWhole, liesIn, mayHaveStopped, recognise } from './failures.ts';
 import {
   enter,
   findEntry,
@@ -76,10 +76,11 @@ export function decideCandidate(candidate: CheckedCandidate, parents: Ledger | n
     if (!before)
       return (failure) =>
         liesIn(failure, candidate.paths) && !isWhole(failure) && !isTestFirst(candidate, verdict, failure);
-    const [isKnown, wasHidden] = [isAmong(before.failures), findHidden(candidate, verdict, before)];
+    const known = recognise(failuresOf(verdict), before.failures);
+    const wasHidden = findHidden(candidate, verdict, before);
     return (failure) =>
       failure.vanished ||
-      !(isKnown(failure) || wasHidden(failure) || isTestFirst(candidate, verdict, failure));
+      !(known.has(failure) || wasHidden(failure) || isTestFirst(candidate, verdict, failure));
   });
   return broken.length > 0 ? { type: 'failed', failure: describeBlame(broken) } : pass(candidate, ledger);
 }
@@ -105,12 +106,12 @@ function pass(candidate: CheckedCandidate, ledger: Ledger): CandidateDecision {
   for (const verdict of candidate.verdicts.filter(({ source }) => source === 'project')) {
     const before = entries.get(verdict.command);
     const entry = enter(verdict, before, () => 'owed');
-    const isStill = isAmong([...entry.failures, ...(verdict.flaky ?? [])]);
+    const still = recognise(before?.failures ?? [], [...entry.failures, ...(verdict.flaky ?? [])]);
     const owed = {
       cutShort: entry.cutShort,
       failures: entry.failures.filter(({ standing }) => standing === 'owed'),
     };
-    for (const failure of before?.failures.filter((one) => !isStill(one)) ?? []) {
+    for (const failure of before?.failures.filter((one) => !still.has(one)) ?? []) {
       // An excused test that did not get to run has not been mended.
       const isUnknown =
         failure.standing === 'excused' && failure.kind === 'test' && mayHaveStopped(owed, failure.file);
@@ -125,14 +126,14 @@ function pass(candidate: CheckedCandidate, ledger: Ledger): CandidateDecision {
 
 /** Tells the failures that the parent's run could not have shown, outside what the task itself wrote. */
 function findHidden({ paths, testPaths }: CheckedCandidate, verdict: Verdict, before: LedgerEntry) {
-  const isStill = isAmong(failuresOf(verdict));
+  const still = recognise(before.failures, failuresOf(verdict));
   const wasItemised = !before.failures.every(isWhole);
   const lifted = {
     cutShort: before.cutShort,
-    failures: before.failures.filter((one) => !wasItemised || !isStill(one)),
+    failures: before.failures.filter((one) => !wasItemised || !still.has(one)),
   };
   const stillShown = new Set(
-    before.failures.filter((one) => one.title !== '' && isStill(one)).map(({ kind }) => kind),
+    before.failures.filter((one) => one.title !== '' && still.has(one)).map(({ kind }) => kind),
   );
   return (failure: CheckFailure) => {
     if (liesIn(failure, failure.kind === 'test' ? testPaths : paths)) return false;

@@ -1,6 +1,7 @@
 // A verdict as a set of failures, each with a name that stays the same from one commit to the next.
 import { posix } from 'node:path';
 import * as z from 'zod';
+import { groupBy } from '../base/collections.ts';
 import { oneLine, truncate } from '../base/text.ts';
 import type { Report } from './results/report.ts';
 
@@ -12,6 +13,8 @@ export const checkFailureSchema = z.object({
   title: z.string(),
   /** Tells apart failures of one name, from the second on. */
   nth: z.number().int().optional(),
+  /** Where a diagnostic was in this run. It is no part of the name. */
+  line: z.number().int().optional(),
   message: z.string().optional(),
   /** A test that was expected to run, and did not. */
   vanished: z.boolean().optional(),
@@ -29,18 +32,43 @@ const MAX_MESSAGE_LENGTH = 1500;
 /** In quotes, a type that is written out member by member. tsc may follow it with the members that are missing. */
 const SPELLED_OUT_TYPE = / (['"`])(?:(?!\1).)*?(?:\{| \| ).*?(?:\1(?=[ .,;:]|\??$)|$)/g;
 const MISSING_MEMBERS = /(missing the following properties from type .*): [^:]*$/;
-const NUMBER = /\b\d+\b/g;
+/** A linter's numbers measure the code. A compiler's say what is wrong, as in "Expected 2 arguments". */
+const MEASURES = { lint: /\b\d+\b/g, type: /\b\d+(?= more\b)/g };
 
-export function keyOf({ kind, file, title, nth = 1 }: CheckFailure): string {
-  return JSON.stringify([kind, file, kind === 'test' ? title : withoutWhatVaries(title), nth]);
+export function keyOf(failure: CheckFailure): string {
+  return `${formOf(failure)}${failure.nth ?? 1}`;
 }
 
 /**
  * An old diagnostic reads differently once a type in it gains a member, or a file that was too long loses a
  * line. And tsc's order of members varies between runs on the same code.
  */
-function withoutWhatVaries(title: string): string {
-  return title.replace(MISSING_MEMBERS, '$1').replace(SPELLED_OUT_TYPE, ' …').replace(NUMBER, '#');
+export function formOf({ kind, file, title }: CheckFailure): string {
+  const steady =
+    kind === 'test' || kind === 'check'
+      ? title
+      : title.replace(MISSING_MEMBERS, '$1').replace(SPELLED_OUT_TYPE, ' …').replace(MEASURES[kind], '#');
+  return JSON.stringify([kind, file, steady]);
+}
+
+/** Which known failure each of a run's is. Among those of one form, the ones that read the same go first. */
+export function recognise<Known extends CheckFailure>(
+  found: readonly CheckFailure[],
+  known: readonly Known[],
+): Map<CheckFailure, Known> {
+  const pairs = new Map<CheckFailure, Known>();
+  for (const nameOf of [(one: CheckFailure) => formOf(one) + one.title, formOf]) {
+    const taken = new Set(pairs.values());
+    const free = groupBy(
+      known.filter((one) => !taken.has(one)),
+      nameOf,
+    );
+    for (const failure of found.filter((one) => !pairs.has(one))) {
+      const earlier = free.get(nameOf(failure))?.shift();
+      if (earlier) pairs.set(failure, earlier);
+    }
+  }
+  return pairs;
 }
 
 /** Tells whether a failure is one of these. */
@@ -57,9 +85,10 @@ export function isWhole({ kind }: CheckFailure): boolean {
 export function listFailures({ tests, diagnostics, unexplained }: Report): CheckFailure[] {
   const items = [
     ...diagnostics.map(
-      ({ kind, file, rule, message }): CheckFailure => ({
+      ({ kind, file, line, rule, message }): CheckFailure => ({
         kind,
         file,
+        line,
         title: oneLine(`${rule}: ${message}`),
       }),
     ),
@@ -77,8 +106,8 @@ export function listFailures({ tests, diagnostics, unexplained }: Report): Check
   if (items.length === 0 || items.length > MAX_ITEMISED) return [WHOLE_CHECK];
   const seen = new Map<string, number>();
   const counted = items.map((item) => {
-    const nth = (seen.get(keyOf(item)) ?? 0) + 1;
-    seen.set(keyOf(item), nth);
+    const nth = (seen.get(formOf(item)) ?? 0) + 1;
+    seen.set(formOf(item), nth);
     return nth > 1 ? { ...item, nth } : item;
   });
   return unexplained ? [...counted, WHOLE_CHECK] : counted;

@@ -1,7 +1,7 @@
 // The warnings with which the user hears, once, of failures that blame no task.
 import { headAndTail, plural } from '../base/text.ts';
 import { nameSome, summarise } from './decision-text.ts';
-import { type CheckFailure, isAmong, isWhole } from './failures.ts';
+import { type CheckFailure, isAmong, isWhole, recognise } from './failures.ts';
 import { findEntry, type Ledger } from './ledger.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -17,8 +17,9 @@ export function describeNews(
   verdicts: readonly Verdict[],
 ): { message: string; topic: string }[] {
   return verdicts.flatMap((verdict) => {
-    const isKnown = isAmong(findEntry(former, verdict.command)?.failures ?? []);
-    const fresh = findEntry(ledger, verdict.command)?.failures.filter((failure) => !isKnown(failure)) ?? [];
+    const found = findEntry(ledger, verdict.command)?.failures ?? [];
+    const known = recognise(found, findEntry(former, verdict.command)?.failures ?? []);
+    const fresh = found.filter((failure) => !known.has(failure));
     return STANDINGS.flatMap((standing) => {
       const failures = fresh.filter((failure) => failure.standing === standing);
       if (failures.length === 0) return [];

@@ -1,6 +1,6 @@
 // What is known to fail on the branch, check by check. Whatever it does not list is enforced.
 import { headAndTail } from '../base/text.ts';
-import { type CheckFailure, isAmong, isWhole, keyOf, WHOLE_CHECK } from './failures.ts';
+import { type CheckFailure, isAmong, isWhole, keyOf, recognise, WHOLE_CHECK } from './failures.ts';
 import { failuresOf, type Verdict } from './verdict.ts';
 
 /**
@@ -52,12 +52,15 @@ export function openLedger(
     .filter(({ source }) => source === 'project')
     .map((verdict) => {
       const before = findEntry(former, verdict.command);
-      const isOnBase = isAmong(base.filter(({ command }) => command === verdict.command).flatMap(failuresOf));
+      const onBase = recognise(
+        failuresOf(verdict),
+        base.filter(({ command }) => command === verdict.command).flatMap(failuresOf),
+      );
       const asWhole = before?.failures.every(isWhole) ? before.failures[0]?.standing : undefined;
       return enter(
         verdict,
         before,
-        (failure) => asWhole ?? (!before && isOnBase(failure) ? 'excused' : 'owed'),
+        (failure) => asWhole ?? (!before && onBase.has(failure) ? 'excused' : 'owed'),
       );
     });
 }
@@ -75,9 +78,9 @@ export function enter(
   standingOf: (failure: CheckFailure) => Standing,
 ): LedgerEntry {
   const { command, cutShort, tests, output } = verdict;
-  const known = new Map(before?.failures.map((failure) => [keyOf(failure), failure]));
+  const known = recognise(failuresOf(verdict), before?.failures ?? []);
   const failures = failuresOf(verdict).map((failure) => {
-    const earlier = known.get(keyOf(failure));
+    const earlier = known.get(failure);
     const standing = earlier?.standing ?? standingOf(failure);
     // Later tasks are shown what is owed.
     const message = isWhole(failure)
@@ -127,14 +130,20 @@ export function listFlaky(ledger: Ledger | null, command: string): CheckFailure[
  * since it may run the same tests by another command, but is never excused as a whole.
  */
 export function listUnexcused(verdict: Verdict, ledger: Ledger | null): CheckFailure[] {
-  const excused = {
-    project: () =>
-      listStanding(ledger?.filter(({ command }) => command === verdict.command) ?? null, 'excused'),
-    task: () => listStanding(ledger, 'excused').filter((failure) => !isWhole(failure)),
+  const listKnown = {
+    project: () => findEntry(ledger, verdict.command)?.failures ?? [],
+    task: () => listNamed(ledger),
     setup: () => [],
   }[verdict.source];
-  const isExcused = isAmong(verdict.passed ? [] : excused());
-  return failuresOf(verdict).filter((failure) => !isExcused(failure));
+  const known = recognise(failuresOf(verdict), verdict.passed ? [] : listKnown());
+  return failuresOf(verdict).filter((failure) => known.get(failure)?.standing !== 'excused');
+}
+
+/** What several checks show is listed once, as excused if any of them excuses it. */
+function listNamed(ledger: Ledger | null): KnownFailure[] {
+  const all = [...listStanding(ledger, 'owed'), ...listStanding(ledger, 'excused')];
+  const named = new Map(all.filter((one) => !isWhole(one)).map((one) => [keyOf(one), one]));
+  return [...named.values()].sort((a, b) => (a.nth ?? 1) - (b.nth ?? 1));
 }
 
 /** `renames` maps old paths to new ones. */

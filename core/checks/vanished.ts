@@ -2,8 +2,8 @@
 
 import { createHash } from 'node:crypto';
 import { groupBy } from '../base/collections.ts';
-import { type CheckFailure, isAmong, liesIn, mayHaveStopped, splitTitle } from './failures.ts';
-import type { LedgerEntry } from './ledger.ts';
+import { type CheckFailure, liesIn, mayHaveStopped, recognise, splitTitle } from './failures.ts';
+import { type LedgerEntry, listStanding } from './ledger.ts';
 import type { TestResult } from './results/report.ts';
 import { failuresOf, type Verdict } from './verdict.ts';
 
@@ -50,8 +50,11 @@ export function findAbsences(
   const absent = before.roster.filter((test) => isExpected(test) && !hasRun(test));
 
   // An excused failure did not keep them from running on the parent, so it does not now.
-  const isExcused = isAmong(before.failures.filter(({ standing }) => standing === 'excused'));
-  const run = { cutShort: verdict.cutShort, failures: failuresOf(verdict).filter((one) => !isExcused(one)) };
+  const excused = recognise(failuresOf(verdict), listStanding([before], 'excused'));
+  const run = {
+    cutShort: verdict.cutShort,
+    failures: failuresOf(verdict).filter((one) => !excused.has(one)),
+  };
   const known = new Set(before.roster.map(idOf));
   const heirs = findHeirs(
     absent.filter((test) => !statuses.has(idOf(test))),

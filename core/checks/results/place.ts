@@ -49,9 +49,9 @@ export function placeDiagnostics(
     const folders = [...new Set(steps.filter((step) => step.tool === tool).map(({ cwd }) => cwd))];
     for (const printed of readDiagnostics(tool, plain)) {
       const folder = folderOf(printed, folders) ?? folders[0] ?? traces.root;
-      const { kind, file, rule, message } = printed;
+      const { offset, ...diagnostic } = printed;
       const list = placed.get(`${tool} ${folder}`) ?? [];
-      list.push({ kind, file: posix.resolve(folder, file), rule, message });
+      list.push({ ...diagnostic, file: posix.resolve(folder, diagnostic.file) });
       placed.set(`${tool} ${folder}`, list);
     }
   }

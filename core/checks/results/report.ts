@@ -15,6 +15,7 @@ export interface Diagnostic {
   kind: 'type' | 'lint';
   /** From the repository's root. */
   file: string;
+  line?: number;
   rule: string;
   /** One line, without a position. */
   message: string;

@@ -47,6 +47,8 @@ for (const [name, suite] of Object.entries(SUITES)) {
       cutShort: false,
     });
     if (suite.passed) expect(failures![0]!.message).toContain('two is not three');
+    // Each of these projects has one fault on each line.
+    else expect(failures!.map(({ line }) => line)).toEqual(names.map((_, index) => index + 1));
   });
 }
 
