@@ -72,6 +72,17 @@ test('a repair is shown what was said of the edits, so that no caveat is lost un
   ]);
 });
 
+test('a repair of edits that were never summed up is asked to describe them too', async () => {
+  const { build, model } = await startPipeline({
+    script: ({ attempt, turn }) =>
+      attempt === 1 ? calls(create(`a${turn}.txt`, 'a\n')) : calls(finish('done', 'Made them.')),
+  });
+  const result = await build(await createRepo({ 'specmill.config.json': '{"maxTurns": 2}' }), specOf([{}]));
+
+  expect(result.results).toMatchObject([{ status: 'completed', attempts: 2 }]);
+  expect(model.requests.at(-1)!.text).toMatch(/- a2\.txt\s+Nothing has been said of those edits/);
+});
+
 test('a task in a loop is stopped early, or by its own budget, and the rest go on', async () => {
   const { result, askedOf } = await buildWith(
     { 'a.js': 'one();\n' },

@@ -26,7 +26,7 @@ export function describeFailures(
     last.message,
     excerptOutput(last.detail, Math.min(MAX_OUTPUT_BYTES, maxTokens)),
     edited.length > 0 && `Files edited so far:\n${bullets(edited)}`,
-    previousAccount && describeAccount(previousAccount),
+    previousAccount ? describeAccount(previousAccount) : edited.length > 0 && readPrompt('repair-no-account'),
     failures.length > 1 &&
       `Attempts before that:\n${bullets(failures.slice(0, -1).map(({ message }) => message))}`,
   ];
