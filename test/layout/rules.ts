@@ -28,10 +28,11 @@ export const ROOMS = [
   ...['model', 'queue', 'github', 'linear', 'syntax', 'browser', 'http'].map((name) => `adapters/${name}`),
   ...under(
     'core',
-    'agents review speculation delivery judge model builds guard checks checks/results modification plan files config base',
+    'events agents shell review speculation delivery judge model builds guard checks checks/results modification plan files config base',
   ),
 ];
 
+/** The driver is none: it runs an agent through `external`, with the prompt and the workspace of `generate`. */
 const POOL = /^processors\/(generate|write|validate|external)\//;
 
 /** No file that matches `from` imports one that matches `to`, unless the two captured the same name. */
