@@ -44,7 +44,8 @@ async function prove(name: string, confiner: Confiner, remedyToStart: () => stri
     proofs.delete(program);
     // A full disk is no reason to run checks unconfined.
     throw new BuildStop(
-      `The sandbox could not be tried (${messageOf(error)}). Its probe needs room in TMPDIR and a port on 127.0.0.1. Mend that, then try again.`,
+      `The sandbox could not be tried (${messageOf(error)}).`,
+      'Its probe needs room in TMPDIR and a port on 127.0.0.1. Mend that, then try again.',
     );
   });
   if (proof.type === 'confines') return confiner;

@@ -90,7 +90,9 @@ async function ensureTemplate(bin: string, berth: Berth): Promise<string> {
   });
   if (exitCode !== 0) {
     throw new BuildStop(
-      `The service "postgres" could not make its database. Mend that and resume.\n\n${output.trim()}`,
+      'The service "postgres" could not make its database.',
+      'Mend that and resume.',
+      output.trim(),
     );
   }
   renameSync(password, join(data, 'password'));

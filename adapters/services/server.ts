@@ -37,7 +37,8 @@ export const SAYS_READY = {
 
 export function missingProgram(service: string, program: string, debianPackage: string): BuildStop {
   return new BuildStop(
-    `The service "${service}" needs ${program}, which was not found. Install it where checks run ` +
+    `The service "${service}" needs ${program}, which was not found.`,
+    'Install it where checks run ' +
       `(\`apt-get install ${debianPackage}\` on Debian) and resume, or change "services" in ${CONFIG_FILE} and add -c to \`specmill run\`.`,
   );
 }

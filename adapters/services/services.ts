@@ -30,7 +30,7 @@ export class ServiceFailure extends BuildStop {
   constructor(service: Service, what: string, output: string) {
     const summary = `The service "${nameOf(service)}" ${what}.`;
     const remedy = `Mend the cause and resume, or change "services" in ${CONFIG_FILE} and add -c to \`specmill run\`.`;
-    super(`${summary} ${remedy}\n\n${output}`.trimEnd());
+    super(summary, remedy, output);
     this.service = service;
     this.account = `${summary}\n\n${output}`.trimEnd();
   }

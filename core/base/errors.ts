@@ -22,7 +22,15 @@ export class NotFound extends UserError {}
 export class NotEligible extends UserError {}
 
 /** A fault that no task can mend, such as a bad key. The build stops and can be resumed. */
-export class BuildStop extends UserError {}
+export class BuildStop extends UserError {
+  /** For work that is done without, such as a review, where the remedy would not apply. */
+  readonly problem: string;
+
+  constructor(problem: string, remedy = '', output = '') {
+    super(`${problem} ${remedy}`.trimEnd() + `\n\n${output}`.trimEnd());
+    this.problem = problem;
+  }
+}
 
 /** The next call could cost more than the build's budget has left. */
 export class OverBudget extends BuildStop {}
@@ -55,9 +63,4 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   if (!(error instanceof Error)) return undefined;
   return 'code' in error && typeof error.code === 'string' ? error.code : codeOf(error.cause);
-}
-
-/** A stop's first sentence, for work that is done without. The remedy that follows would not apply. */
-export function withoutRemedy({ message }: BuildStop): string {
-  return message.split(/(?<=\.) (?=[A-Z])|\n/)[0] ?? '';
 }

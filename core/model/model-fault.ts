@@ -20,7 +20,7 @@ export interface ModelFault {
 
 export type FaultDecision =
   | { type: 'outage'; reason: string; retryAfterMs: number | null }
-  | { type: 'stop'; message: string }
+  | { type: 'stop'; problem: string; remedy: string }
   | { type: 'failure'; failure: Failure };
 
 /** What a user should check, for each provider. */
@@ -96,7 +96,7 @@ export function classifyFault(
     return { type: 'outage', reason: `The model's API cannot be reached (${said}). ${remedy}`, retryAfterMs };
   }
   const stop = explainStop({ ...fault, status }, model, provider);
-  if (stop) return { type: 'stop', message: `${stop[0]} (${said}). ${stop[1]}.` };
+  if (stop) return { type: 'stop', problem: `${stop[0]} (${said}).`, remedy: `${stop[1]}.` };
 
   if (status === null || status < 300) return fail('transient', "The model's reply broke off");
   if (isTooLong({ ...fault, status })) {

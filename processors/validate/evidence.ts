@@ -1,5 +1,5 @@
 import { DiskFull } from '../../core/base/disk.ts';
-import { BuildStop, withoutRemedy } from '../../core/base/errors.ts';
+import { BuildStop } from '../../core/base/errors.ts';
 import { assessmentOf } from '../../core/builds/build.ts';
 import type { Verdict } from '../../core/checks/verdict.ts';
 import {
@@ -46,7 +46,7 @@ export async function collectEvidence(checker: Checker, job: ErrandJob): Promise
     if (without instanceof BuildStop) {
       await warn(
         tx,
-        `Task ${task.taskId} counts as checked, since its tests could not be run without it. ${withoutRemedy(without)}`,
+        `Task ${task.taskId} counts as checked, since its tests could not be run without it. ${without.problem}`,
       );
     }
     await updateCandidate(tx.db, candidate.id, { awaitsEvidence: false });

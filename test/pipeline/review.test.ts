@@ -95,7 +95,7 @@ test('no verdict blocks nothing, is asked for only so often, and is warned of', 
     3: () => calls(view('README.md')),
     4: () => httpError(529),
     5: () => httpError(500),
-    6: () => httpError(404),
+    6: () => httpError(404, { message: 'No such model. Try another.' }),
   };
   const { build, model } = await startPipeline({
     script: numbered,
@@ -116,7 +116,7 @@ test('no verdict blocks nothing, is asked for only so often, and is warned of', 
     'Tasks 1, 2 and 3 landed without a review. The model gave no usable verdict.',
     expect.stringMatching(/^Task 4 landed without a review\. .*unavailable/),
     expect.stringMatching(/^Task 5 landed without a review\. .*failed/),
-    expect.stringMatching(/^Task 6 landed without a review\. .*cannot be used/),
+    'Task 6 landed without a review. The model claude-opus-5-5 cannot be used (404 No such model. Try another.).',
   ]);
 });
 
@@ -128,7 +128,9 @@ test('a budget with no room for the review lands the task without one', async ()
   const result = await build(repo, specOf([{ file: '1.txt' }]), { budget: 2 });
 
   expect(result).toMatchObject({ status: 'completed', results: [{ review: null }] });
-  expect(result.warnings).toEqual([expect.stringMatching(/without a review\. The budget of \$2\.00/)]);
+  expect(result.warnings).toEqual([
+    expect.stringMatching(/without a review\. The budget of \$2\.00.* could cost \$[\d.]+$/),
+  ]);
   expect(model.reviews).toEqual([]);
 });
 

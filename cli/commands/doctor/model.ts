@@ -46,7 +46,7 @@ export async function examineKey(settings: Settings, config: Config): Promise<Fi
     return next.status === 'ok' ? found('key', 'warning', next.message, adaptation.warning) : next;
   }
   const { decision, fault } = result;
-  if (decision.type === 'stop') return found('key', 'problem', decision.message);
+  if (decision.type === 'stop') return found('key', 'problem', `${decision.problem} ${decision.remedy}`);
   return untested(subject, decision.type === 'outage' ? decision.reason : fault.message);
 }
 

@@ -117,9 +117,7 @@ async function awaitBudget(
     }),
   );
   if (decision.type === 'stop') {
-    throw new OverBudget(
-      `${decision.message} Raise it with \`specmill resume ${run.build.id} --budget USD\`.`,
-    );
+    throw new OverBudget(decision.message, `Raise it with \`specmill resume ${run.build.id} --budget USD\`.`);
   }
   return decision.maxOutputTokens;
 }

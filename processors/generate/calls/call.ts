@@ -81,7 +81,7 @@ export async function callModel(run: StageRun, planned: PlannedCall): Promise<Ma
 
     run.signal.throwIfAborted();
     if (result.type === 'fault') await adaptBuild(run, request, result.fault);
-    if (decision?.type === 'stop') throw new BuildStop(decision.message);
+    if (decision?.type === 'stop') throw new BuildStop(decision.problem, decision.remedy);
     if (decision?.type === 'outage') return { call, failure: await meetOutage(run, conversation, decision) };
     if (decision) return { call, failure: decision.failure };
     if (!call.reply && !isCut) return { call, failure: timedOut(config.attemptTimeoutSeconds) };

@@ -82,7 +82,7 @@ export function openDirectConversation(settings: Settings['model'], given: Confi
         topic.onWarning?.(adaptation.warning);
         continue;
       }
-      if (decision.type === 'stop') throw new UserError(decision.message);
+      if (decision.type === 'stop') throw new UserError(`${decision.problem} ${decision.remedy}`);
       tries++;
       const delayMs = fault.retryAfterMs ?? backoffMs(tries, retry, Math.random());
       const givesUp = tries > retry.maxRetries || delayMs > retry.maxDelaySeconds * 1000;

@@ -1,5 +1,5 @@
 import { DiskFull } from '../../../core/base/disk.ts';
-import { BuildStop, RetryLater, withoutRemedy } from '../../../core/base/errors.ts';
+import { BuildStop, RetryLater } from '../../../core/base/errors.ts';
 import { backoffMs } from '../../../core/builds/retry-policy.ts';
 import { LIVE_STATES } from '../../../core/builds/task-step.ts';
 import { listProblems, type Review } from '../../../core/review/review.ts';
@@ -25,7 +25,7 @@ export async function reviewAttempt(job: ErrandJob): Promise<void> {
 
   const review = await askForReview(job, written).catch((error: unknown) => {
     // A spent budget or a refused request stops the build if it meets an author. A review is done without.
-    if (error instanceof BuildStop && !(error instanceof DiskFull)) return missed(withoutRemedy(error));
+    if (error instanceof BuildStop && !(error instanceof DiskFull)) return missed(error.problem);
     throw error;
   });
   await job.conclude(async (tx) => {

@@ -16,8 +16,8 @@ export function setupStop(verdict: Verdict, commit: string): BuildStop {
   const program = findMissingProgram(verdict);
   if (program) return missingProgramStop(verdict, program);
   return stop(
-    `The set-up command \`${verdict.command}\` ${verdict.reason} on ${shortCommit(commit)}, before any task was to blame. ` +
-      `Mend the cause and resume, or set "setup" in ${CONFIG_FILE} and add -c to \`specmill run\`. ` +
+    `The set-up command \`${verdict.command}\` ${verdict.reason} on ${shortCommit(commit)}, before any task was to blame.`,
+    `Mend the cause and resume, or set "setup" in ${CONFIG_FILE} and add -c to \`specmill run\`. ` +
       'Variables that it needs go in "sandbox.env".',
     verdict,
   );
@@ -46,12 +46,13 @@ export async function stopIfProgramIsMissing(
 
 function missingProgramStop(verdict: Verdict, program: string): BuildStop {
   return stop(
-    `\`${verdict.command}\` needs ${program}, which was not found. Install it where checks run and resume, ` +
+    `\`${verdict.command}\` needs ${program}, which was not found.`,
+    `Install it where checks run and resume, ` +
       `or change "check" or "setup" in ${CONFIG_FILE} and add -c to \`specmill run\`.`,
     verdict,
   );
 }
 
-function stop(message: string, { output }: Verdict): BuildStop {
-  return new BuildStop(`${message}\n\n${headAndTail(output, SHOWN_BYTES)}`.trimEnd());
+function stop(problem: string, remedy: string, { output }: Verdict): BuildStop {
+  return new BuildStop(problem, remedy, headAndTail(output, SHOWN_BYTES));
 }

@@ -145,7 +145,8 @@ async function reportSandboxFault(run: StageRun, sandbox: Sandbox, { exitCode, o
   if (exitCode === 0) return;
   if (/^(bwrap|sandbox-exec): .*\n$/.test(output)) {
     throw new BuildStop(
-      `The sandbox could not start (${oneLine(output)}). Mend that and resume, or set sandbox.mode to "off".`,
+      `The sandbox could not start (${oneLine(output)}).`,
+      'Mend that and resume, or set sandbox.mode to "off".',
     );
   }
   if (!sandbox.hasNamespaces && /Operation not permitted|\bEPERM\b/i.test(output))

@@ -53,7 +53,7 @@ test('a proxy that refuses stops the build, and its password is not shown', asyn
   const proxy = await startProxy({ password: 'right' });
   const result = await greet('anthropic', { HTTP_PROXY: `http://user:mistaken@${proxy.host}` });
   expect(result).toMatchObject({
-    decision: { type: 'stop', message: expect.stringContaining('Check HTTPS_PROXY') },
+    decision: { type: 'stop', remedy: expect.stringContaining('Check HTTPS_PROXY') },
   });
   expect(JSON.stringify(result)).not.toContain('mistaken');
 });
