@@ -77,7 +77,7 @@ export function decideCandidate(candidate: CheckedCandidate, parents: Ledger | n
       return (failure) =>
         liesIn(failure, candidate.paths) && !isWhole(failure) && !isTestFirst(candidate, verdict, failure);
     const known = recognise(failuresOf(verdict), before.failures);
-    const wasHidden = findHidden(candidate, verdict, before);
+    const wasHidden = findHidden(candidate, before, new Set(known.values()));
     return (failure) =>
       failure.vanished ||
       !(known.has(failure) || wasHidden(failure) || isTestFirst(candidate, verdict, failure));
@@ -125,8 +125,11 @@ function pass(candidate: CheckedCandidate, ledger: Ledger): CandidateDecision {
 }
 
 /** Tells the failures that the parent's run could not have shown, outside what the task itself wrote. */
-function findHidden({ paths, testPaths }: CheckedCandidate, verdict: Verdict, before: LedgerEntry) {
-  const still = recognise(before.failures, failuresOf(verdict));
+function findHidden(
+  { paths, testPaths }: CheckedCandidate,
+  before: LedgerEntry,
+  still: ReadonlySet<CheckFailure>,
+) {
   const wasItemised = !before.failures.every(isWhole);
   const lifted = {
     cutShort: before.cutShort,

@@ -1,7 +1,7 @@
 // A verdict as a set of failures, each with a name that stays the same from one commit to the next.
 import { posix } from 'node:path';
 import * as z from 'zod';
-import { groupBy } from '../base/collections.ts';
+import { pairUp } from '../base/collections.ts';
 import { oneLine, truncate } from '../base/text.ts';
 import type { Report } from './results/report.ts';
 
@@ -56,19 +56,7 @@ export function recognise<Known extends CheckFailure>(
   found: readonly CheckFailure[],
   known: readonly Known[],
 ): Map<CheckFailure, Known> {
-  const pairs = new Map<CheckFailure, Known>();
-  for (const nameOf of [(one: CheckFailure) => formOf(one) + one.title, formOf]) {
-    const taken = new Set(pairs.values());
-    const free = groupBy(
-      known.filter((one) => !taken.has(one)),
-      nameOf,
-    );
-    for (const failure of found.filter((one) => !pairs.has(one))) {
-      const earlier = free.get(nameOf(failure))?.shift();
-      if (earlier) pairs.set(failure, earlier);
-    }
-  }
-  return pairs;
+  return pairUp(found, known, [(one) => formOf(one) + one.title, formOf]);
 }
 
 /** Tells whether a failure is one of these. */
@@ -106,8 +94,9 @@ export function listFailures({ tests, diagnostics, unexplained }: Report): Check
   if (items.length === 0 || items.length > MAX_ITEMISED) return [WHOLE_CHECK];
   const seen = new Map<string, number>();
   const counted = items.map((item) => {
-    const nth = (seen.get(formOf(item)) ?? 0) + 1;
-    seen.set(formOf(item), nth);
+    const form = formOf(item);
+    const nth = (seen.get(form) ?? 0) + 1;
+    seen.set(form, nth);
     return nth > 1 ? { ...item, nth } : item;
   });
   return unexplained ? [...counted, WHOLE_CHECK] : counted;

@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { groupBy } from '../base/collections.ts';
+import { pairUp } from '../base/collections.ts';
 import type { FileChange, TestCase } from '../files/outline.ts';
 
 export interface PlacedTest extends TestCase {
@@ -21,8 +21,6 @@ const FRAMEWORK_WORD =
 export function traceTests(files: readonly FileChange[]): Succession {
   const place = (side: 'old' | 'now') =>
     files.flatMap((file) => (file[side]?.tests ?? []).map((test) => ({ ...test, path: file.path })));
-  const pairs: Succession['pairs'] = place('old').map((test) => ({ test, heir: null }));
-  const free = new Set(place('now'));
   const keys: ((test: PlacedTest) => unknown[])[] = [
     ({ path, suites, name, code }) => [path, suites, name, code],
     ({ name, code }) => [name, code],
@@ -31,13 +29,15 @@ export function traceTests(files: readonly FileChange[]): Succession {
     ({ path, name }) => [path, name],
     ({ name }) => [name],
   ];
-  for (const keyOf of keys) {
-    const waiting = groupBy(free, (test) => JSON.stringify(keyOf(test)));
-    for (const pair of pairs.filter(({ heir }) => !heir)) {
-      pair.heir = waiting.get(JSON.stringify(keyOf(pair.test)))?.shift() ?? null;
-      if (pair.heir) free.delete(pair.heir);
-    }
-  }
+  const [old, now] = [place('old'), place('now')];
+  const heirs = pairUp(
+    old,
+    now,
+    keys.map((keyOf) => (test: PlacedTest) => JSON.stringify(keyOf(test))),
+  );
+  const pairs = old.map((test) => ({ test, heir: heirs.get(test) ?? null }));
+  const taken = new Set(heirs.values());
+  const free = new Set(now.filter((test) => !taken.has(test)));
   const rewritten = pairs.flatMap(({ test, heir }) => (heir && heir.code !== test.code ? heir : []));
   const candidates = [...free, ...rewritten].map((heir) => ({ heir, words: wordsIn(heir.code) }));
   for (const pair of pairs.filter(({ heir }) => !heir)) {
